@@ -1,0 +1,15 @@
+"""Array types."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray: TypeAlias = NDArray[np.float64]
+BoolArray: TypeAlias = NDArray[np.bool_]
+IntArray: TypeAlias = NDArray[np.integer[Any]]
+HashArray: TypeAlias = NDArray[np.uint64]
+#: A ``scipy.sparse.csr_array``; scipy ships no annotations.
+Sparse: TypeAlias = Any
+#: What a model file holds: JSON values and numeric arrays, in nested dicts.
+State: TypeAlias = dict[str, Any]
