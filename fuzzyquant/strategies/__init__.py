@@ -1,0 +1,1 @@
+"""Hypothesis strategies that construct valid degrees, quantifiers and measures."""
