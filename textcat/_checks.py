@@ -1,0 +1,34 @@
+"""Checks on the parameters that users give."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+from textcat.errors import TextcatError
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise TextcatError(f"{name} is {value!r}, but it must be one of: {', '.join(choices)}.")
+    return value
+
+
+def number(name: str, value: Any, low: float, high: float) -> float:
+    if not isinstance(value, Real) or not low <= float(value) <= high:
+        raise TextcatError(f"{name} is {value!r}, but it must be a number from {low:g} to {high:g}.")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise TextcatError(f"{name} is {value!r}, but it must be a number above 0.")
+    return float(value)
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise TextcatError(f"{name} is {value!r}, but it must be a whole number from {low} to {high}.")
+    return int(value)

@@ -1,0 +1,263 @@
+"""Scores to degrees in [0, 1] that can be read as probabilities."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from textcat._archive import shaped
+from textcat._logistic import fit_grouped, fit_plain
+from textcat._targets import as_indicator
+from textcat._types import BoolArray, FloatArray, IntArray, Sparse, State
+from textcat.errors import TextcatError, TextcatWarning
+
+#: With fewer documents, all categories share one curve of the score alone, which keeps the raw ranking.
+FEW_DOCUMENTS = 20
+_BLOCK_CELLS = 2**20
+_MIN_CANDIDATES = 16
+_MIN_SLOPE = 0.05
+PULL = 1.0
+TRAIT = 1.0
+
+
+class Candidates(NamedTuple):
+    """Each document's best-scored categories: all that calibration needs, however many there are."""
+
+    #: Of shape (documents, K), best first.
+    columns: IntArray
+    scores: FloatArray
+    relevant: BoolArray
+    #: How many documents each category has, candidates or not.
+    support: IntArray
+
+    @classmethod
+    def of(cls, blocks: Iterable[tuple[IntArray, FloatArray]], Y: Sparse) -> Candidates:
+        """Gather from blocks of (row numbers, scores), which together hold every row of Y once."""
+        n, support = Y.shape[0], np.asarray(Y.sum(axis=0), dtype=np.int64)
+        # A label on every document is no rival to the others.
+        open_ = np.flatnonzero(support < n)
+        k = min(len(open_), max(_MIN_CANDIDATES, 4 * int(np.percentile(np.diff(Y.indptr), 99))))
+        found = cls(np.zeros((n, k), np.intp), np.zeros((n, k)), np.zeros((n, k), bool), support)
+        for rows, scores in blocks:
+            if k:
+                scores = scores if len(open_) == len(support) else scores[:, open_]
+                best = np.argpartition(-scores, k - 1, axis=1)[:, :k]
+                values = np.take_along_axis(scores, best, axis=1)
+                order = np.argsort(-values, axis=1, kind="stable")
+                found.columns[rows] = open_[np.take_along_axis(best, order, axis=1)]
+                found.scores[rows] = np.take_along_axis(values, order, axis=1)
+                found.relevant[rows] = np.take_along_axis(Y[rows].toarray(), found.columns[rows], axis=1)
+        return found
+
+
+def row_blocks(n_rows: int, n_categories: int) -> list[slice]:
+    """Split rows so that no dense block of scores is large."""
+    size = max(_BLOCK_CELLS // max(n_categories, 1), 1)
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
+def _rivals(scores: FloatArray) -> FloatArray:
+    """Return the best score of any other category, for rows sorted best first; a lone one meets 0."""
+    rivals = np.repeat(scores[:, :1], scores.shape[1], axis=1)
+    rivals[:, 0] = scores[:, 1] if scores.shape[1] > 1 else 0
+    return rivals
+
+
+def _as_scores(scores: Any) -> FloatArray:
+    try:
+        matrix = np.asarray(scores.toarray() if hasattr(scores, "toarray") else scores, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise TextcatError(f"scores must be a matrix of numbers: {error}") from None
+    if matrix.ndim != 2 or not matrix.shape[1]:
+        raise TextcatError(f"scores must have the shape (documents, categories), not {matrix.shape}.")
+    if not np.isfinite(matrix).all():
+        row, column = np.argwhere(~np.isfinite(matrix))[0]
+        raise TextcatError(f"scores[{row}, {column}] is {matrix[row, column]}, but a score must be finite.")
+    return matrix
+
+
+class Calibrator(BaseEstimator):
+    """Turn any system's scores into degrees, learning from held-out scores and their true labels.
+
+    >>> rng = np.random.default_rng(0)
+    >>> Y = rng.random((200, 3)) < 0.3
+    >>> held_out = 4 * Y + rng.normal(size=Y.shape)
+    >>> Calibrator().fit(held_out, Y).transform([[5, -1, 0]]).round().tolist()
+    [[1.0, 0.0, 0.0]]
+
+    The model is logistic in a category's score, its lead over the best other category and its gap to the
+    top. Each category has its own coefficients, pulled towards those of categories of like frequency.
+    A degree never falls as its score rises.
+
+    Attributes
+    ----------
+    classes_ : list of str or None
+        The categories' names, where `fit` was given them or a DataFrame.
+    """
+
+    def fit(self, scores: Any, Y: Any, classes: Sequence[str] | None = None) -> Self:
+        """Learn from scores of shape (documents, categories) and a 0/1 matrix of the same shape."""
+        if classes is None and hasattr(scores, "columns"):
+            classes = [str(name) for name in scores.columns]
+        if classes is not None and hasattr(Y, "columns"):
+            Y = _by_name(Y, classes, strict=False)
+        matrix, truth = _as_scores(scores), as_indicator(Y)
+        if matrix.shape != truth.shape or not len(matrix):
+            raise TextcatError(
+                f"scores have the shape {matrix.shape} and Y {truth.shape}: give equal, non-empty ones."
+            )
+        if classes is not None and len(classes) != matrix.shape[1]:
+            raise TextcatError(f"There are {len(classes)} names for {matrix.shape[1]} columns of scores.")
+        rows = np.arange(len(matrix))
+        self._learn(Candidates.of(((rows[at], matrix[at]) for at in row_blocks(*matrix.shape)), truth))
+        self.classes_ = None if classes is None else list(classes)
+        if self._caveat:
+            warnings.warn(self._caveat, TextcatWarning, stacklevel=2)
+        return self
+
+    def transform(self, scores: Any) -> FloatArray:
+        """Return degrees of the same shape as the scores; a DataFrame's columns are matched by name."""
+        if not hasattr(self, "_curves"):
+            raise TextcatError("This Calibrator is not fitted: call fit(scores, Y) first.")
+        if self.classes_ is not None and hasattr(scores, "columns"):
+            ordered = self._degrees(_as_scores(_by_name(scores, self.classes_, strict=True)))
+            return ordered[:, [self.classes_.index(str(name)) for name in scores.columns]]
+        matrix = _as_scores(scores)
+        if matrix.shape[1] != len(self._certain):
+            raise TextcatError(f"scores have {matrix.shape[1]} columns, but fit saw {len(self._certain)}.")
+        return self._degrees(matrix)
+
+    def _learn(self, found: Candidates) -> Self:
+        n, k = found.scores.shape
+        self.classes_, self._caveat, self._certain = None, "", found.support == n
+        # The log-odds are rival·a + min(lead, 0)·b + max(lead, 0)·c + d, a row for each of a, b, c and d.
+        # They never fall as scores rise when a, b and c are positive.
+        self._curves = np.zeros((4, len(found.support)))
+        if k == 0:
+            return self
+        if k > 1 and n >= FEW_DOCUMENTS and self._learn_by_category(found):
+            return self
+        self._learn_from_score(found)
+        if k > 1 or n < FEW_DOCUMENTS:
+            cause = f"{n} documents are too few" if n < FEW_DOCUMENTS else "Held-out scores say too little"
+            self._caveat = f"{cause} to calibrate on: degrees follow the raw ranking. Add labelled documents."
+        return self
+
+    def _learn_by_category(self, found: Candidates) -> bool:
+        lead = found.scores - _rivals(found.scores)
+        raw = np.stack([found.scores.ravel(), lead.ravel(), np.minimum(lead, 0).ravel()])
+        mean, spread = raw.mean(axis=1, keepdims=True), raw.std(axis=1, keepdims=True)
+        spread[spread == 0] = 1
+        frequency = np.log(found.support + 1.0)
+        fitted = fit_grouped(
+            np.vstack([(raw - mean) / spread, np.ones(lead.size)]),
+            found.relevant.ravel(),
+            found.columns.ravel(),
+            np.column_stack([np.ones_like(frequency), TRAIT * (frequency - frequency[found.columns].mean())]),
+            prior=np.array([1.0, 0.5, 0.0, _log_odds(found.relevant) - 1]),
+            prior_strength=1.0,
+            pull=PULL,
+        ).T
+        slopes = fitted[:3] / spread
+        curves = np.stack([slopes[0], slopes.sum(axis=0), slopes[0] + slopes[1]])
+        if curves[1:, found.columns[:, 0]].mean() <= 0:
+            return False
+        self._curves[3] = fitted[3] - (slopes * mean).sum(axis=0)
+        self._curves[:3] = np.maximum(curves, _MIN_SLOPE / spread[0])
+        # A slope that was raised turns about the typical top score, where decisions are made.
+        self._curves[3] -= (self._curves[0] - curves[0]) * found.scores[:, 0].mean()
+        return True
+
+    def _learn_from_score(self, found: Candidates) -> None:
+        mean, spread = found.scores.mean(), found.scores.std() or 1.0
+        standard = (found.scores.ravel() - mean) / spread
+        slope, offset = fit_plain(
+            np.stack([standard, np.ones_like(standard)]),
+            found.relevant.ravel(),
+            prior=np.array([2.0, _log_odds(found.relevant)]),
+            prior_strength=0.3,
+        )
+        slope = max(slope, 0.5) / spread
+        self._curves[:3], self._curves[3] = slope, offset - slope * mean
+
+    def _weigh_rare(self, support: IntArray, exponent: float) -> None:
+        """Multiply each category's odds by its frequency to the power -exponent."""
+        self._curves[3] += rarity(support, exponent)
+
+    def _degrees(self, scores: FloatArray) -> FloatArray:
+        if self._certain.any():
+            degrees, open_ = np.ones_like(scores), ~self._certain
+            if open_.any():
+                degrees[:, open_] = _logistic(_logits(scores[:, open_], self._curves[:, open_]))
+            return degrees
+        return _logistic(_logits(scores, self._curves))
+
+    def _candidate_logits(self, found: Candidates) -> FloatArray:
+        if not found.scores.size:
+            return found.scores
+        rivals = _rivals(found.scores)
+        lead, (a, b, c, d) = found.scores - rivals, self._curves[:, found.columns]
+        logits: FloatArray = rivals * a + np.minimum(lead, 0) * b + np.maximum(lead, 0) * c + d
+        return logits
+
+    def to_state(self) -> State:
+        return {"curves": self._curves, "certain": self._certain, "classes": self.classes_}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        calibrator, n = cls(), len(state["certain"])
+        calibrator._curves = shaped(state, "curves", (4, n), np.float64)
+        calibrator._certain = shaped(state, "certain", (n,), np.bool_)
+        names = calibrator.classes_ = state["classes"]
+        if names is not None and (len(names) != n or not all(isinstance(name, str) for name in names)):
+            raise ValueError(f"the calibration does not name its {n} categories")
+        return calibrator
+
+
+def rarity(support: IntArray, exponent: float) -> FloatArray:
+    """Return the log of frequency^-exponent, scaled to a mean of 1 over the training labels."""
+    frequency = np.maximum(support, 1.0)
+    factors = frequency**-exponent
+    return np.asarray(np.log(factors / np.average(factors, weights=frequency)))
+
+
+def _by_name(frame: Any, classes: Sequence[str], *, strict: bool) -> Any:
+    names = {str(name): name for name in frame.columns}
+    if set(names) == set(classes):
+        return frame[[names[name] for name in classes]]
+    if strict:
+        raise TextcatError(
+            f"The columns differ from those that fit saw: {sorted(set(names) ^ set(classes))}."
+        )
+    return frame
+
+
+def _log_odds(outcomes: BoolArray) -> float:
+    return float(np.log((outcomes.sum() + 1) / (outcomes.size - outcomes.sum() + 1)))
+
+
+def _logits(scores: FloatArray, curves: FloatArray) -> FloatArray:
+    """Apply the curves; every category but the best has the same rival, which spares most of the work."""
+    a, b, c, d = curves
+    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+    top = scores[rows, best]
+    logits = scores - top[:, None]
+    logits[rows, best] = -np.inf
+    second = top + logits.max(axis=1) if scores.shape[1] > 1 else np.zeros(len(scores))
+    logits[rows, best] = 0
+    logits *= b
+    logits += top[:, None] * a
+    logits += d
+    logits[rows, best] = second * a[best] + (top - second) * c[best] + d[best]
+    return logits
+
+
+def _logistic(logits: FloatArray) -> FloatArray:
+    """Apply the logistic function in place; numpy's exp is several times as fast as scipy's expit."""
+    np.exp(np.minimum(np.negative(logits, out=logits), 700, out=logits), out=logits)
+    logits += 1
+    return np.reciprocal(logits, out=logits)

@@ -1,0 +1,1 @@
+"""From a term matrix to a score for each category."""

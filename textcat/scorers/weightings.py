@@ -1,0 +1,104 @@
+"""Gaussian Weighting (Di Nunzio and Micarelli) and its relatives, as functions of the counts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from textcat._checks import number, one_of, positive
+from textcat._types import FloatArray, Sparse
+from textcat.scorers.counts import Counts
+from textcat.scorers.weights import DocumentWeighting, TermWeights, entry_rows, unit_rows, with_data
+
+WEIGHTINGS = ("gaussian", "simple", "product", "correlation")
+NORMALIZATIONS = ("cosine", "sum", "activated")
+#: The paper's ThresE.
+MIN_EXPRESSIVENESS = 0.6
+
+
+def presence(counts: Counts) -> FloatArray:
+    """Return, for each entry of ``with_both``, the share of the category's documents that hold the term."""
+    shares: FloatArray = counts.with_both.data / counts.in_category[entry_rows(counts.with_both)]
+    return shares
+
+
+def expressiveness(counts: Counts) -> FloatArray:
+    """Return, for each entry of ``with_both``, 1 minus the term's mean presence in the other categories."""
+    terms, own = counts.with_both.indices, presence(counts)
+    others = np.count_nonzero(counts.in_category) - 1
+    if others > 0:
+        elsewhere = (np.bincount(terms, own)[terms] - own) / others
+    else:
+        # A lone category is compared with the documents that lack it.
+        outside = max(counts.documents - int(counts.in_category.sum()), 1)
+        elsewhere = (counts.with_term[terms] - counts.with_both.data) / outside
+    return np.clip(1 - elsewhere, 0.0, 1.0)
+
+
+def gaussian(mean: FloatArray, variance: FloatArray) -> FloatArray:
+    """Return the height at 1 of a Gaussian; with no variance it is a spike at the mean."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(mean == 1, 1.0, np.exp(-((1 - mean) ** 2) / (2 * variance)))
+
+
+def correlation(counts: Counts) -> FloatArray:
+    """Return the smoothed φ coefficient of term and category, for each entry of ``with_both``."""
+    total, both = float(counts.documents), counts.with_both
+    held = counts.with_term[both.indices].astype(np.float64)
+    members = counts.in_category[entry_rows(both)].astype(np.float64)
+    spread = (held + 2) * (total - held + 1) * members * np.maximum(total - members, 1)
+    phi: FloatArray = (total * both.data - held * members) / np.sqrt(spread)
+    return phi
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """A rule from counts to weights. `textcat.GaussianWeighting` explains the parameters."""
+
+    weighting: str = "gaussian"
+    min_presence: float = 0.0
+    min_expressiveness: float | None = None
+    normalize: str = "cosine"
+    variance_scale: float = 1.0
+    power: float = 1.25
+
+    def __post_init__(self) -> None:
+        one_of("weighting", self.weighting, WEIGHTINGS)
+        one_of("normalize", self.normalize, NORMALIZATIONS)
+        number("min_presence", self.min_presence, 0, 1)
+        if self.min_expressiveness is not None:
+            number("min_expressiveness", self.min_expressiveness, 0, 1)
+        positive("variance_scale", self.variance_scale)
+        positive("power", self.power)
+
+    def weights(self, counts: Counts) -> Sparse:
+        """Return the weights before normalisation, with an entry for each term that passes the thresholds."""
+        P, E = presence(counts), expressiveness(counts)
+        bar = self.min_expressiveness
+        if bar is None:
+            bar = -1.0 if self.weighting == "correlation" else MIN_EXPRESSIVENESS
+        # The margin keeps a rounding error in E from letting through a term that is exactly at the bar.
+        passes = (self.min_presence < P) & (bar + 1e-12 < E)
+        if self.weighting == "correlation":
+            phi = correlation(counts)
+            values, passes = np.maximum(phi, 0) ** self.power, passes & (phi > 0)
+        elif self.weighting == "product":
+            values = P * E
+        else:
+            values = gaussian(P, self.variance_scale * (P * E if self.weighting == "gaussian" else P))
+        both = counts.with_both
+        starts = np.concatenate([[0], np.cumsum(passes)])[both.indptr]
+        return csr_array((values[passes], both.indices[passes], starts), shape=both.shape)
+
+    def scorer(self, counts: Counts) -> TermWeights:
+        """Return the normalised weights, ready to score documents."""
+        weights, cosine = self.weights(counts), self.normalize == "cosine"
+        if cosine:
+            weights = with_data(weights, unit_rows(weights, weights.data))
+        elif self.normalize == "sum":
+            # The paper's pseudo-code divides by n, its number of categories.
+            weights = with_data(weights, weights.data / weights.shape[0])
+        vectorize = DocumentWeighting((counts.with_term > 0).astype(np.float64), False, cosine)
+        return TermWeights(weights, np.zeros(weights.shape[0]), vectorize, self.normalize == "activated")

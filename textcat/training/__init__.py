@@ -1,0 +1,1 @@
+"""From labelled documents to the fitted parts of a model."""
