@@ -1,0 +1,246 @@
+"""A corpus: files that are read anew, row by row, each time they are needed."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, cast
+
+from textcat.corpus import _formats
+from textcat.corpus._document import Document
+from textcat.corpus._messages import listing
+from textcat.corpus._options import Column, Columns, Options, PathLike, Reading, as_characters, as_columns
+from textcat.corpus._source import Source
+from textcat.corpus._tally import Tally, settle, unlabel, without
+from textcat.errors import CorpusError, TextcatWarning
+
+if TYPE_CHECKING:
+    from textcat._types import IntArray
+
+T = TypeVar("T")
+
+
+class Corpus:
+    """The documents of one or more files. Make one with `read_corpus`.
+
+    >>> import io
+    >>> corpus = read_corpus(io.StringIO('{"text": "Charged twice", "labels": ["billing"]}'))
+    >>> list(corpus)
+    [Document(id=1, text='Charged twice', labels=('billing',))]
+
+    Iterating gives every row in order, labelled or not. A corpus holds no documents: it reads its files
+    again each time, and can be pickled. Only `texts`, `labels` and `ids` are lists in memory.
+    """
+
+    def __init__(self, sources: Sequence[Source], options: Options) -> None:
+        self._sources = tuple(sources)
+        self._options = options
+        self._noted: set[str] = set()
+        #: For each file, the labelled rows that later ones replace; known after one whole pass.
+        self._skips: list[IntArray] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {listing(source.name for source in self._sources)}>"
+
+    def __iter__(self) -> Iterator[Document]:
+        return self._rows("optional")
+
+    def labelled(self) -> Iterator[Document]:
+        """Yield the documents to train or evaluate on.
+
+        Rows not yet labelled are skipped, and of labelled rows with the same id the last one wins. Each
+        gets a `TextcatWarning` with a count. The first call reads the files twice.
+        """
+        if self._skips is None:
+            self.consume(lambda documents: None)
+        for part, skip in zip(self.parts(), self._skips or (), strict=True):
+            yield from part._without(skip)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The text of every row."""
+        return [document.text for document in self._rows("ignored")]
+
+    @cached_property
+    def ids(self) -> list[str | int]:
+        """The id of every row."""
+        return [document.id for document in self._rows("ignored")]
+
+    @cached_property
+    def labels(self) -> list[list[str] | None]:
+        """The labels of every row: ``None`` if it is not yet labelled, or if a later row replaces it."""
+        if self._skips is None:
+            self.consume(lambda documents: None)
+        return [
+            None if document.labels is None else list(document.labels)
+            for part, skip in zip(self.parts(), self._skips or (), strict=True)
+            for document in unlabel(part._rows("required"), skip)
+        ]
+
+    def consume(self, work: Callable[[Iterator[Document]], T]) -> T:
+        """Return ``work(self.labelled())``, reading the files only once unless ids repeat.
+
+        If they do, the first result is thrown away and ``work`` is called again, so it must start afresh.
+        """
+        if self._skips is None:
+            parts = self.parts()
+            tallies = [Tally() for _ in parts]
+            documents = chain.from_iterable(map(Corpus._tallied, parts, tallies))
+            result = work(documents)
+            deque(documents, maxlen=0)
+            if not any(map(len, self._settle(tallies))):
+                return result
+            del result
+        return work(self.labelled())
+
+    def parts(self) -> list[Corpus]:
+        """Return a corpus for each file.
+
+        To spread `consume` over machines, run ``part._tallied(tally)`` for each part, pass the tallies to
+        `_settle`, and run ``part._without(skip)`` for the parts that have rows to skip.
+        """
+        parts = [Corpus([source], self._options) for source in self._sources]
+        for part in parts:
+            part._noted = self._noted
+        return parts
+
+    def _tallied(self, tally: Tally) -> Iterator[Document]:
+        """Yield all the labelled rows, and fill in the tally."""
+
+        def note(message: str) -> None:
+            # Kept as well as given, since nobody sees a warning on a remote worker.
+            tally.notes.append(message)
+            self._note(message)
+
+        tally.name = listing(source.name for source in self._sources)
+        return tally.watch(self._rows("required", note=note), ignore_ids=self._options.ignore_ids)
+
+    def _settle(self, tallies: Sequence[Tally]) -> list[IntArray]:
+        """Give the notes, and return the rows that each part must skip."""
+        self._skips = settle(tallies, self._note)
+        return self._skips
+
+    def _without(self, skip: Iterable[int]) -> Iterator[Document]:
+        """Yield a part's labelled rows, less those that `_settle` found to be replaced."""
+        return without(self._rows("required"), skip)
+
+    def _rows(
+        self,
+        labels: Literal["required", "optional", "ignored"],
+        *,
+        keep_cells: bool = False,
+        note: Callable[[str], None] | None = None,
+    ) -> Iterator[Document]:
+        reading = Reading(self._options, labels, note or self._note, keep_cells)
+        return chain.from_iterable(_formats.read(source, reading) for source in self._sources)
+
+    def _note(self, message: str) -> None:
+        if message not in self._noted:
+            self._noted.add(message)
+            warnings.warn(message, TextcatWarning, stacklevel=2)
+
+
+def read_corpus(
+    source: PathLike | IO[Any] | Iterable[PathLike | IO[Any]],
+    *,
+    text_column: Columns = None,
+    label_column: Columns = None,
+    indicator_columns: Columns = None,
+    id_column: Column | None = None,
+    ignore_ids: bool = False,
+    label_separator: str | None = None,
+    label_names: PathLike | Sequence[str] | None = None,
+    blank_means_no_label: bool = False,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    no_quotes: bool = False,
+    no_header: bool = False,
+    header_line: int | None = None,
+    sheet: str | int | None = None,
+) -> Corpus:
+    r"""Open a corpus of texts, labelled or not.
+
+    >>> import io
+    >>> sheet = io.StringIO("Text;Labels\nCharged twice;billing, refund\nCannot log in;account\n")
+    >>> corpus = read_corpus(sheet)
+    >>> corpus.texts, corpus.labels
+    (['Charged twice', 'Cannot log in'], [['billing', 'refund'], ['account']])
+
+    Parameters
+    ----------
+    source : path, open file, or a list of them
+        Files or folders; ``"-"`` is standard input. Any file may be gzipped.
+    text_column : str, int, or a list of them, optional
+        The column of the text, by name or by number from 1. Several are joined.
+    label_column : str, int, or a list of them, optional
+        The column of the labels. The labels of several are put together.
+    indicator_columns : str, int, or a list of them, optional
+        Columns of 0 and 1, each named for a label. ``"first..last"`` is a range.
+    id_column : str or int, optional
+        The column of the ids.
+    ignore_ids : bool, default False
+        Keep every labelled row, even where ids repeat.
+    label_separator : str, optional
+        The characters that separate labels in a cell, or ``"space"`` or ``"none"``. By default, whichever
+        of comma, semicolon and bar the file uses.
+    label_names : path or list of str, optional
+        Names for label numbers, counted from 0. A file has one name on each line.
+    blank_means_no_label : bool, default False
+        Take a blank label cell for a text with no label, not for one yet to be labelled.
+    format : str, optional
+        ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"xlsx"``, ``"parquet"``, ``"fasttext"``,
+        ``"lines"``, ``"text"`` or ``"folder"``. By default it follows from the name and the content.
+    encoding : str, default "utf-8"
+        The encoding of text files.
+    delimiter : str, optional
+        The character between columns. By default a comma, semicolon, tab or bar.
+    no_quotes : bool, default False
+        Read quotation marks in CSV or TSV as ordinary text.
+    no_header : bool, default False
+        The table has no row of column names.
+    header_line : int, optional
+        The line of the column names, from 1.
+    sheet : str or int, optional
+        The sheet of a workbook, by name or by number from 1.
+
+    Returns
+    -------
+    Corpus
+        Rows are read as they are needed, so a fault in one raises `CorpusError` only then.
+    """
+    if isinstance(label_names, str | os.PathLike):
+        label_names = "".join(Source.of(label_names, encoding).lines()).rstrip().split("\n")
+    options = Options(
+        text_column=as_columns(text_column),
+        label_column=as_columns(label_column),
+        indicator_columns=as_columns(indicator_columns),
+        id_column=as_columns(id_column),
+        ignore_ids=ignore_ids,
+        label_separator=as_characters(label_separator),
+        label_names=None if label_names is None else tuple(label_names),
+        blank_means_no_label=blank_means_no_label,
+        format=format,
+        encoding=encoding,
+        delimiter=as_characters(delimiter),
+        no_quotes=no_quotes,
+        no_header=no_header,
+        header_line=header_line,
+        sheet=None if sheet is None else str(sheet),
+    )
+    several = isinstance(source, Iterable) and not isinstance(source, str) and not hasattr(source, "read")
+    given = list(cast(Iterable[Any], source)) if several else [source]
+    if not given:
+        raise CorpusError("No file to read: the list of sources is empty.")
+    notes: list[str] = []
+    sources = [
+        file for each in given for file in _formats.expand(Source.of(each, encoding), options, notes.append)
+    ]
+    corpus = Corpus(sources, options)
+    for message in notes:
+        corpus._note(message)
+    return corpus

@@ -1,0 +1,31 @@
+"""One row of a corpus."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class Document:
+    """A text with its id and labels.
+
+    >>> Document("T-1", "Charged twice", ("billing",))
+    Document(id='T-1', text='Charged twice', labels=('billing',))
+
+    Attributes
+    ----------
+    id : str or int
+        As the file gives it. Where it gives none, the row's number in its file, from 1.
+    text : str
+    labels : tuple of str, or None
+        ``None`` if the row is not yet labelled, and ``()`` if it is known to have no label.
+    """
+
+    id: str | int
+    text: str
+    labels: tuple[str, ...] | None = None
+    #: Whether the file gave the id, so that a later row with the same one replaces this row.
+    _keyed: bool = field(default=False, repr=False, compare=False)
+    #: The whole row by column name, kept only on its way to a table of predictions.
+    _cells: dict[str, Any] | None = field(default=None, repr=False, compare=False)

@@ -1,0 +1,151 @@
+"""Where a corpus comes from: a file that can be read again and again, as bytes or as lines."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+import shutil
+import sys
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any, cast
+
+from textcat._limits import MAX_DOCUMENT_CHARACTERS
+from textcat.corpus._options import PathLike
+from textcat.errors import CorpusError
+
+#: Room for the longest document with every character written as a JSON escape.
+MAX_RECORD_CHARACTERS = 8 * MAX_DOCUMENT_CHARACTERS
+BOM = "\ufeff"
+
+
+class _Spool:
+    """A temporary copy of a stream. It lasts as long as this object does, in the process that made it."""
+
+    def __init__(self, stream: IO[Any]) -> None:
+        handle, self.path = tempfile.mkstemp(prefix="textcat-")
+        weakref.finalize(self, self._remove, self.path, os.getpid())
+        self.was_text = isinstance(stream.read(0), str)
+        with open(handle, "w", encoding="utf-8", newline="") if self.was_text else open(handle, "wb") as copy:
+            shutil.copyfileobj(stream, copy)
+
+    @staticmethod
+    def _remove(path: str, owner: int) -> None:
+        if os.getpid() == owner:
+            with suppress(OSError):
+                os.unlink(path)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file or folder, with the name that messages give it."""
+
+    path: Path
+    name: str
+    encoding: str = "utf-8"
+    spool: _Spool | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, source: PathLike | IO[Any], encoding: str) -> Source:
+        """Return the source for a path, an open file, or ``-`` for standard input."""
+        if isinstance(source, str | os.PathLike):
+            name = os.fspath(source)
+            if name == "-":
+                return cls._spooled(getattr(sys.stdin, "buffer", sys.stdin), "standard input", encoding)
+            path = Path(os.path.expanduser(name))
+            if path.is_file() or path.is_dir():
+                # Absolute, because a worker may have another working directory.
+                return cls(path.absolute(), name, encoding)
+            if not name or not path.exists():
+                raise CorpusError(f"{name}: no such file or folder.")
+            with open(path, "rb") as pipe:
+                return cls._spooled(pipe, name, encoding)
+        if not hasattr(source, "read"):
+            raise TypeError(f"A corpus is read from paths or open files, not from {type(source).__name__}.")
+        return cls._spooled(source, str(getattr(source, "name", "the stream")), encoding)
+
+    @classmethod
+    def _spooled(cls, stream: IO[Any], name: str, encoding: str) -> Source:
+        spool = _Spool(stream)
+        return cls(Path(spool.path), name, "utf-8" if spool.was_text else encoding, spool)
+
+    @property
+    def suffix(self) -> str:
+        """The extension in lower case, less any ``.gz``."""
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    def at(self, line: int | None, unit: str = "line") -> str:
+        """Return a place in the file, as a message gives it."""
+        return self.name if line is None else f"{self.name}, {unit} {line}"
+
+    def error(self, line: int | None, problem: str) -> CorpusError:
+        """Return an error that names the file and the line."""
+        return CorpusError(f"{self.at(line)}: {problem}")
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        """Open the file, unpacking gzip."""
+        with ExitStack() as stack:
+            file = stack.enter_context(open(self.path, "rb"))
+            packed = file.peek(2).startswith(b"\x1f\x8b")
+            try:
+                yield cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file))) if packed else file
+            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                raise self.error(None, f"damaged or cut-off gzip data ({error}). Copy it again.") from None
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """Open the file as text, with any kind of line end read as a line feed."""
+        try:
+            with self.binary() as stream, io.TextIOWrapper(stream, self.encoding) as text:
+                yield text
+        except UnicodeError:
+            raise self.encoding_error(self._undecodable_line()) from None
+
+    def encoding_error(self, line: int | None) -> CorpusError:
+        """Return the error for bytes that are not text in the chosen encoding."""
+        return self.error(
+            line,
+            f"not {self.encoding.upper()} text. Name the file's encoding with --encoding "
+            "(Windows programs often write cp1252 or utf-16), or save it as UTF-8.",
+        )
+
+    def lines(self) -> Iterator[str]:
+        """Yield the lines with their ends, less any byte-order mark."""
+        with self.text() as stream:
+            read, number = stream.readline, 0
+            while line := read(MAX_RECORD_CHARACTERS):
+                number += 1
+                if len(line) == MAX_RECORD_CHARACTERS:
+                    raise self.too_long(number)
+                # Files that were joined end to end have marks on later lines too.
+                yield line.lstrip(BOM) if line[0] == BOM else line
+
+    def too_long(self, line: int | None, unit: str = "line") -> CorpusError:
+        """Return the error for a document past the limit."""
+        return CorpusError(
+            f"{self.at(line, unit)}: a document is longer than the limit of "
+            f"{MAX_DOCUMENT_CHARACTERS:,} characters. Split or shorten it."
+        )
+
+    def _undecodable_line(self) -> int | None:
+        # Decoding runs ahead of reading, so the line is found by a second look, which marks bad bytes.
+        line = 1
+        with (
+            self.binary() as stream,
+            io.TextIOWrapper(stream, self.encoding, "surrogateescape") as text,
+            suppress(UnicodeError),
+        ):
+            while block := text.read(1 << 16):
+                try:
+                    block.encode()
+                except UnicodeEncodeError as error:
+                    return line + block.count("\n", 0, error.start)
+                line += block.count("\n")
+        return None

@@ -1,0 +1,116 @@
+"""What a pass over the labelled rows saw, and which of them later rows replace.
+
+Each file has its own tally, so files can be read on different machines and settled in one place.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from textcat.corpus._document import Document
+from textcat.corpus._messages import count, listing
+from textcat.errors import CorpusError
+
+if TYPE_CHECKING:
+    from textcat._types import IntArray
+
+_NO_ID = bytes(12)
+_MARK = [("id", "<u8"), ("text", "<u4")]
+
+
+@dataclass
+class Tally:
+    """A summary of one file, at 12 bytes for each labelled row."""
+
+    name: str = ""
+    unlabelled: int = 0
+    labels: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    #: For each labelled row, a hash of its id and a checksum of its text; zeros if it has no id.
+    marks: bytearray = field(default_factory=bytearray)
+
+    def watch(self, documents: Iterable[Document], *, ignore_ids: bool) -> Iterator[Document]:
+        """Yield the labelled documents, and take note of them all."""
+        marks, add_labels = self.marks, self.labels.update
+        for document in documents:
+            if document.labels is None:
+                self.unlabelled += 1
+                continue
+            add_labels(document.labels)
+            if document._keyed and not ignore_ids:
+                # Python's own hash differs from one process to the next.
+                marks += blake2b(str(document.id).encode("utf-8", "surrogatepass"), digest_size=8).digest()
+                marks += crc32(document.text.encode("utf-8", "surrogatepass")).to_bytes(4)
+            else:
+                marks += _NO_ID
+            yield document
+
+
+def without(documents: Iterable[Document], skip: Iterable[int]) -> Iterator[Document]:
+    """Yield the labelled documents, less those at the given ascending positions among them."""
+    return (document for document in unlabel(documents, skip) if document.labels is not None)
+
+
+def unlabel(documents: Iterable[Document], skip: Iterable[int]) -> Iterator[Document]:
+    """Yield every document, taking the labels from those at the given positions among the labelled."""
+    positions = map(int, skip)
+    position, replaced = 0, next(positions, None)
+    for document in documents:
+        if document.labels is not None:
+            if position == replaced:
+                document.labels, replaced = None, next(positions, None)
+            position += 1
+        yield document
+
+
+def settle(tallies: Sequence[Tally], note: Callable[[str], None]) -> list[IntArray]:
+    """Give the notes on a whole corpus, and return for each file the positions of its replaced rows."""
+    for tally in tallies:
+        for message in tally.notes:
+            note(message)
+    if not any(tally.marks for tally in tallies):
+        rows = sum(tally.unlabelled for tally in tallies)
+        found = f"no labelled row among {count(rows, 'row')}. Fill in the labels first" if rows else "no rows"
+        raise CorpusError(f"{listing(tally.name for tally in tallies)}: {found}.")
+    if skipped := [tally for tally in tallies if tally.unlabelled]:
+        note(
+            f"{listing(tally.name for tally in skipped)}: skipped "
+            f"{count(sum(tally.unlabelled for tally in skipped), 'row')} not yet labelled. "
+            "If a blank means that no label applies, use --blank-means-no-label."
+        )
+    spellings = defaultdict(list)
+    for label in sorted(set().union(*(tally.labels for tally in tallies))):
+        spellings[label.casefold()].append(label)
+    if alike := [" and ".join(map(repr, labels)) for labels in spellings.values() if len(labels) > 1]:
+        note(f"Labels that differ only in case are kept apart: {listing(alike)}.")
+    return _replaced(tallies, note)
+
+
+def _replaced(tallies: Sequence[Tally], note: Callable[[str], None]) -> list[IntArray]:
+    import numpy as np  # Not at the top: `textcat --help` imports this package.
+
+    files = [np.frombuffer(tally.marks, dtype=_MARK) for tally in tallies]
+    ids = np.concatenate([marks["id"] for marks in files])
+    ids.sort()
+    if not ((ids[1:] == ids[:-1]) & (ids[1:] != 0)).any():
+        return [np.empty(0, dtype=np.intp) for _ in files]
+
+    marks = np.concatenate(files)
+    order = np.argsort(marks["id"], kind="stable")
+    repeats = np.flatnonzero((ids[1:] == ids[:-1]) & (ids[1:] != 0))
+    losers, winners = order[repeats], order[np.searchsorted(ids, ids[repeats], side="right") - 1]
+    different = int(np.count_nonzero(marks["text"][losers] != marks["text"][winners]))
+    losers.sort()
+    starts = np.cumsum([0, *map(len, files)])
+    skips = [rows - start for rows, start in zip(np.split(losers, losers.searchsorted(starts[1:-1])), starts)]  # noqa: B905
+    note(
+        f"{listing(tally.name for tally, rows in zip(tallies, skips, strict=True) if len(rows))}: "
+        f"{count(len(losers), 'row')} replaced by a later row with the same id "
+        f"({different:,} with a different text). To keep every row, use --ignore-ids."
+    )
+    return skips
