@@ -1,0 +1,276 @@
+"""What every fuzzy measure offers, and the generic route to each answer."""
+
+from __future__ import annotations
+
+import copy
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyquant._arrays import BoolArray, IntArray
+from fuzzyquant.measures import _indices
+from fuzzyquant.measures._elements import Element, Names, aligned, indices_of, masks_of, read_universe
+from fuzzyquant.measures._numbers import (
+    Numbers,
+    is_exact,
+    is_whole,
+    show_array,
+    to_floats,
+    to_fractions,
+    unwrap,
+)
+from fuzzyquant.measures._transforms import bitmasks_by_size, require_table_size, sweep
+
+#: How many numbers a temporary array may hold where work is cut into blocks.
+BLOCK = 1 << 18
+_MAX_TABLE_VALUES = 1 << 27
+
+
+class Measure(ABC):
+    """A fuzzy measure: a weight for each subset of n elements, 0 for none, 1 for all, and never falling.
+
+    >>> from fuzzyquant import TableMeasure
+    >>> m = TableMeasure([0, 0.3, 0.5, 1], names=["price", "comfort"])
+    >>> print(m([True, False]), m.of({"comfort"}), m.chain([1, 0]))
+    0.3 0.5 [0.5 1. ]
+
+    Measures are immutable and equal by value. Parameters with leading axes make a batch of measures,
+    which broadcasts against the leading axes of every argument; ``m[i]`` picks one out.
+
+    Attributes
+    ----------
+    n : int
+        The number of elements.
+    names : tuple of str, or None
+        What the elements are called.
+    batch_shape : tuple of int
+        The leading axes of the parameters; ``()`` for a single measure.
+    """
+
+    #: The attributes that hold arrays of shape ``(*batch_shape, k)``. The first is the defining one.
+    _parameters: ClassVar[tuple[str, ...]] = ()
+    #: Why every member of the family obeys the axioms, where its construction sees to that.
+    _why_valid: ClassVar[str | None] = None
+
+    def __init__(self, n: int | None, names: Iterable[str] | None = None) -> None:
+        self.n, self.names = read_universe(n, names)
+
+    @property
+    def batch_shape(self) -> tuple[int, ...]:
+        return tuple(getattr(self, self._parameters[0]).shape[:-1]) if self._parameters else ()
+
+    def __call__(self, mask: ArrayLike) -> Any:
+        """Return the measure of the subsets that Boolean masks of shape (..., n) mark."""
+        array = np.asarray(aligned(mask, self.names, name="mask"))
+        if array.dtype != bool and (array.dtype.kind not in "iuf" or not np.isin(array, (0, 1)).all()):
+            raise ValueError("A mask holds True or False for each element. For indices or names, use m.of().")
+        self._require_fit(array.shape, "mask")
+        return unwrap(self._values(array.astype(bool, copy=False)))
+
+    def of(self, subset: Iterable[Element] | Element) -> Any:
+        """Return the measure of one subset, given by its elements' indices or names."""
+        mask = np.zeros(self.n, dtype=bool)
+        mask[list(indices_of(subset, self.n, self.names))] = True
+        return unwrap(self._values(mask))
+
+    def chain(self, order: ArrayLike) -> Numbers:
+        """Return the measures of the first 1, 2, …, n elements of rankings of shape (..., n)."""
+        array = np.asarray(order)
+        self._require_fit(array.shape, "order")
+        if array.dtype.kind not in "iu" or (np.sort(array, axis=-1) != np.arange(self.n)).any():
+            raise ValueError(f"order must hold each index from 0 to {self.n - 1} once, as np.argsort gives.")
+        return self._chain(array.astype(np.intp, copy=False))
+
+    def to_table(self, *, order: str = "bitmask") -> Numbers:
+        """Return all values, shape (..., 2**n), for at most 24 elements.
+
+        They are indexed by bitmask (bit i is element i), or with ``order="size"`` listed as in kappalab.
+        """
+        require_order(order)
+        table = self._checked_table("A table")
+        return table[..., bitmasks_by_size(self.n)] if order == "size" else table
+
+    def mobius(self) -> Numbers:
+        """Return the Möbius terms, shape (..., 2**n), indexed by bitmask."""
+        return sweep(self._checked_table("The Möbius transform"), np.subtract)
+
+    def dual(self) -> Measure:
+        """Return the measure ``A -> 1 - μ(complement of A)``."""
+        from fuzzyquant.measures._dual import DualMeasure
+
+        return DualMeasure(self)
+
+    def shapley(self) -> Numbers:
+        """Return each element's mean contribution over all rankings, shape (..., n). They sum to 1."""
+        return self._shapley()
+
+    def banzhaf(self) -> Numbers:
+        """Return each element's mean contribution over all coalitions, shape (..., n), not normalised."""
+        return self._banzhaf()
+
+    def interaction(self) -> Numbers:
+        """Return the Shapley interaction of each pair, shape (..., n, n), with 0 on the diagonal.
+
+        It is positive where two elements complement each other, and negative where they overlap.
+        """
+        return self._interaction()
+
+    def orness(self) -> Any:
+        """Return where the Choquet integral lies between the minimum (0) and the maximum (1)."""
+        # With one element the minimum is the maximum, and neither end has the better claim.
+        return unwrap(np.full(self.batch_shape, 0.5) if self.n == 1 else self._orness())
+
+    def entropy(self, *, normalize: bool = False) -> Any:
+        """Return Marichal's entropy: how evenly the Choquet integral uses its inputs.
+
+        It is in nats, from 0 to ln n, or with ``normalize=True`` from 0 to 1.
+        """
+        return unwrap(self._entropy() / (math.log(self.n) if normalize and self.n > 1 else 1))
+
+    def __getitem__(self, index: Any) -> Self:
+        """Return part of a batch of measures."""
+        if not self.batch_shape:
+            raise TypeError("This is a single measure, not a batch. For the value of a subset, use m.of().")
+        key = (*index, slice(None)) if isinstance(index, tuple) else (index, slice(None))
+        np.broadcast_to(0, self.batch_shape)[index]  # An index must not reach the elements' axis.
+        return self._map(lambda array: array[key])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Measure):
+            return NotImplemented
+        return (
+            (type(self), self.n, self.names) == (type(other), other.n, other.names)
+            and self._identity() == other._identity()
+            and all(np.array_equal(getattr(self, p), getattr(other, p)) for p in self._parameters[:1])
+        )
+
+    def __hash__(self) -> int:
+        return hash((type(self), self.n, self.names, self.batch_shape))
+
+    def __repr__(self) -> str:
+        names = f", names={list(self.names)!r}" if self.names and self.n <= 32 else ""
+        return f"{type(self).__name__}({self._arguments()}{names})"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in vars(self):
+            raise AttributeError(f"A measure cannot be changed. Build a new one with other {name}.")
+        super().__setattr__(name, value)
+
+    # A family defines `_values`, and overrides whatever else it has a formula for.
+
+    @abstractmethod
+    def _values(self, masks: BoolArray) -> Numbers:
+        """Map masks of shape (..., n) to values of shape (...), broadcast with the batch."""
+
+    def _chain(self, order: IntArray) -> Numbers:
+        position = np.argsort(order, axis=-1)
+        return np.stack([self._values(position <= last) for last in range(self.n)], axis=-1)
+
+    def _table(self) -> Numbers:
+        size, spare_axes = 1 << self.n, (1,) * len(self.batch_shape)
+        step = max(BLOCK // (self.n * max(math.prod(self.batch_shape), 1)), 1)
+        blocks = (np.arange(start, min(start + step, size)) for start in range(0, size, step))
+        values = [self._values(masks_of(block.reshape(-1, *spare_axes), self.n)) for block in blocks]
+        return np.ascontiguousarray(np.moveaxis(np.concatenate(values), 0, -1))
+
+    def _shapley(self) -> Numbers:
+        return _indices.shapley(self._checked_table("The Shapley value of this measure"))
+
+    def _banzhaf(self) -> Numbers:
+        return _indices.banzhaf(self._checked_table("The Banzhaf value of this measure"))
+
+    def _interaction(self) -> Numbers:
+        return _indices.interaction(self._checked_table("The interaction index of this measure"))
+
+    def _orness(self) -> Numbers:
+        return _indices.orness(self._checked_table("The orness of this measure"))
+
+    def _entropy(self) -> Numbers:
+        return _indices.entropy(self._checked_table("The entropy of this measure"))
+
+    def _known_properties(self) -> dict[str, str]:
+        """Map the properties that follow from the family's structure to the reason."""
+        return {}
+
+    def _additivity_bound(self) -> int:
+        """Return a k for which the structure makes the measure k-additive."""
+        return 1 if "additive" in self._known_properties() else self.n
+
+    def _identity(self) -> object:
+        """Return what tells measures of a family apart, besides the defining array."""
+        return None if self._parameters else id(self)
+
+    def _arguments(self) -> str:
+        return show_array(getattr(self, self._parameters[0])) if self._parameters else f"n={self.n}"
+
+    # Shared machinery.
+
+    def _checked_table(self, purpose: str) -> Numbers:
+        require_table_size(self.n, purpose)
+        if (count := math.prod(self.batch_shape)) << self.n > _MAX_TABLE_VALUES:
+            raise ValueError(
+                f"{purpose} needs 2^{self.n} values for each of {count} measures, and the limit is 2^27 "
+                "in all. Take part of the batch at a time, as in m[:10]."
+            )
+        return self._table()
+
+    def _require_fit(self, shape: tuple[int, ...], name: str) -> tuple[int, ...]:
+        """Return the batch shape of a result, or raise if the argument does not fit this measure."""
+        if shape[-1:] != (self.n,):
+            found = f"{shape[-1]} entries on its last axis (shape {shape})" if shape else "a single entry"
+            raise ValueError(f"{name} has {found}, but the measure is on {self.n} elements.")
+        try:
+            return np.broadcast_shapes(shape[:-1], self.batch_shape)
+        except ValueError:
+            raise ValueError(
+                f"{name} is a batch of shape {shape[:-1]}, which does not broadcast with a batch of "
+                f"measures of shape {self.batch_shape}."
+            ) from None
+
+    def _map(self, change: Callable[[Numbers], Numbers]) -> Self:
+        twin = copy.copy(self)
+        for name in self._parameters:
+            vars(twin)[name] = changed = change(getattr(self, name))
+            changed.flags.writeable = False
+        return twin
+
+    def _has_fractions(self) -> bool:
+        return any(is_exact(getattr(self, name)) for name in self._parameters)
+
+    def _in_floats(self) -> Self:
+        return self._map(to_floats) if self._has_fractions() else self
+
+    def _in_fractions(self) -> Self:
+        """Return a twin that computes exactly, if the parameters are whole numbers, or else this measure."""
+        if self._has_fractions() or not all(is_whole(getattr(self, name)) for name in self._parameters):
+            return self
+        return self._map(to_fractions) if self._parameters else self
+
+
+def require_order(order: str) -> None:
+    if order not in ("bitmask", "size"):
+        raise ValueError(f"order is {order!r}, but it must be 'bitmask' or 'size'.")
+
+
+def require_measure(measure: object) -> Measure:
+    if not isinstance(measure, Measure):
+        raise TypeError(
+            f"Expected a fuzzy measure, not a {type(measure).__name__}. Build one with "
+            "TableMeasure(values), AdditiveMeasure(weights) or QuantifiedMeasure(quantifier, weights)."
+        )
+    return measure
+
+
+def require_single(measure: Measure, purpose: str) -> None:
+    if measure.batch_shape:
+        raise ValueError(
+            f"{purpose} takes one measure, not a batch of shape {measure.batch_shape}. Pick one, as in m[0]."
+        )
+
+
+def labels(n: int, names: Names) -> list[str]:
+    return list(names) if names else [str(i) for i in range(n)]

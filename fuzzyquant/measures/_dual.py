@@ -1,0 +1,95 @@
+"""The dual of any measure, answered through the measure itself."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+
+from fuzzyquant._arrays import BoolArray, IntArray
+from fuzzyquant.measures._base import Measure
+from fuzzyquant.measures._numbers import Numbers, like
+
+# Subadditivity and superadditivity do not turn into each other under duality.
+_MIRRORED = {
+    "additive": "additive",
+    "symmetric": "symmetric",
+    "self-dual": "self-dual",
+    "submodular": "supermodular",
+    "supermodular": "submodular",
+}
+
+
+class DualMeasure(Measure):
+    """The measure ``A -> 1 - μ(complement of A)``."""
+
+    def __init__(self, primal: Measure) -> None:
+        super().__init__(primal.n, primal.names)
+        self._primal = primal
+
+    @property
+    def batch_shape(self) -> tuple[int, ...]:
+        return self._primal.batch_shape
+
+    def dual(self) -> Measure:
+        return self._primal
+
+    def __repr__(self) -> str:
+        return f"{self._primal!r}.dual()" if type(self) is DualMeasure else super().__repr__()
+
+    def _values(self, masks: BoolArray) -> Numbers:
+        return np.asarray(1 - self._primal._values(~masks))
+
+    def _chain(self, order: IntArray) -> Numbers:
+        suffixes = self._primal._chain(order[..., ::-1])[..., -2::-1] if self.n > 1 else None
+        if suffixes is None:
+            return self._primal._chain(order)
+        whole = np.broadcast_to(like(1, suffixes), (*suffixes.shape[:-1], 1))
+        return np.concatenate([1 - suffixes, whole], axis=-1)
+
+    def _table(self) -> Numbers:
+        return 1 - self._primal._table()[..., ::-1]
+
+    def _shapley(self) -> Numbers:
+        return self._primal._shapley()
+
+    def _banzhaf(self) -> Numbers:
+        return self._primal._banzhaf()
+
+    def _interaction(self) -> Numbers:
+        return 0 - self._primal._interaction()
+
+    def _orness(self) -> Numbers:
+        return np.asarray(1 - self._primal._orness())
+
+    def _entropy(self) -> Numbers:
+        return self._primal._entropy()
+
+    def _known_properties(self) -> dict[str, str]:
+        known = self._primal._known_properties()
+        return {_MIRRORED[name]: f"its dual is {name}" for name in known if name in _MIRRORED}
+
+    def _additivity_bound(self) -> int:
+        return self._primal._additivity_bound()
+
+    def _identity(self) -> object:
+        return self._primal
+
+    def _arguments(self) -> str:
+        return self._primal._arguments()
+
+    def _around(self, primal: Measure) -> Self:
+        twin = copy.copy(self)
+        vars(twin)["_primal"] = primal
+        return twin
+
+    def _map(self, change: Callable[[Numbers], Numbers]) -> Self:
+        return self._around(self._primal._map(change))
+
+    def _has_fractions(self) -> bool:
+        return self._primal._has_fractions()
+
+    def _in_fractions(self) -> Self:
+        return self._around(self._primal._in_fractions())

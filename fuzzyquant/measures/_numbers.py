@@ -1,0 +1,139 @@
+"""Arrays that hold either floats or exact fractions, so that one formula serves both."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzyquant._arrays import TOLERANCE, BoolArray, as_degrees, as_finite, as_floats, first_offender
+
+#: float64, or objects that are all `Fraction`.
+Numbers: TypeAlias = NDArray[Any]
+
+
+def is_exact(array: Numbers) -> bool:
+    return bool(array.dtype == object)
+
+
+def to_fractions(array: Any) -> Numbers:
+    array = np.asarray(array)
+    exact = [Fraction(int(v.numerator), int(v.denominator)) for v in map(Fraction, array.ravel().tolist())]
+    return np.array(exact, dtype=object).reshape(array.shape)
+
+
+def to_floats(array: Any) -> Numbers:
+    return np.asarray(array, dtype=np.float64)
+
+
+def is_whole(array: Numbers) -> bool:
+    return bool((array == np.round(array)).all())
+
+
+def like(values: Any, model: Numbers) -> Numbers:
+    """Return constants in the arithmetic of the model."""
+    return to_fractions(values) if is_exact(model) else to_floats(values)
+
+
+def read_numbers(values: Any, *, name: str) -> Numbers:
+    """Return fractions where the values are fractions and whole numbers, and floats otherwise."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        return as_floats(values, name=name)
+    if array.dtype.kind == "c":
+        raise ValueError(f"{name} must be real numbers, not complex ones.")
+    if (
+        is_exact(array)
+        and any(isinstance(v, Fraction) for v in array.flat)
+        and all(isinstance(v, Rational) or (isinstance(v, float) and v.is_integer()) for v in array.flat)
+    ):
+        return to_fractions(array)
+    return as_floats(array, name=name)
+
+
+def refuse(array: Numbers, bad: BoolArray, name: str, rule: str) -> None:
+    """Raise, naming the first flagged entry, if there is one."""
+    if np.any(bad):
+        raise ValueError(f"{first_offender(np.asarray(array), np.asarray(bad), name)}, but {rule}.")
+
+
+def read_finite(values: Any, *, name: str) -> Numbers:
+    """Return finite numbers with at least one axis, and at least one entry along the last."""
+    array = _with_elements(read_numbers(values, name=name), name)
+    return array if is_exact(array) else as_finite(array, name=name)
+
+
+def read_nonnegative(values: Any, *, name: str) -> Numbers:
+    array = read_finite(values, name=name)
+    refuse(array, array < 0, name, "it must not be negative")
+    return array
+
+
+def read_degrees(values: Any, *, name: str) -> Numbers:
+    array = _with_elements(read_numbers(values, name=name), name)
+    if not is_exact(array):
+        return as_degrees(array, name=name)
+    refuse(array, (array < 0) | (array > 1), name, "a degree must lie in [0, 1]")
+    return array
+
+
+def require_one(total: Any, name: str, remedy: str = "") -> None:
+    """Raise unless every total is 1, up to rounding where it is a float."""
+    total = np.asarray(total)
+    slack = 0 if is_exact(total) else TOLERANCE
+    refuse(total, np.asarray(abs(total - 1) > slack), name, f"it must be 1{remedy}")
+
+
+def clip_unit(array: Any) -> Numbers:
+    """Take off the rounding that carried a value past 0 or 1."""
+    array = np.asarray(array)
+    return array if is_exact(array) else np.asarray(np.clip(array, 0.0, 1.0))
+
+
+def frozen(array: Numbers) -> Numbers:
+    copy = np.array(array, order="C")
+    copy.flags.writeable = False
+    return copy
+
+
+def gather(array: Numbers, indices: NDArray[Any]) -> Numbers:
+    """Index along the last axis, broadcasting the leading axes of both."""
+    if array.ndim == 1:
+        return np.asarray(array[indices])
+    batch = np.broadcast_shapes(array.shape[:-1], indices.shape[:-1])
+    return np.take_along_axis(
+        np.broadcast_to(array, (*batch, array.shape[-1])),
+        np.broadcast_to(indices, (*batch, indices.shape[-1])),
+        axis=-1,
+    )
+
+
+def steps(cumulative: Numbers) -> Numbers:
+    """Undo a cumulative sum along the last axis."""
+    return np.diff(cumulative, axis=-1, prepend=like(0, cumulative))
+
+
+def unwrap(array: Any) -> Any:
+    """Return a scalar in place of an array with no axes."""
+    return np.asarray(array)[()]
+
+
+def show(value: Any) -> str:
+    """Write a number shortly, but finely enough to see a fault the size of the tolerance."""
+    return f"{value:.13g}" if isinstance(value, float) else str(value)
+
+
+def show_array(array: Numbers) -> str:
+    if array.size > 32:
+        return f"<array of shape {array.shape}>"
+    return repr(array.tolist())
+
+
+def _with_elements(array: Numbers, name: str) -> Numbers:
+    if array.ndim == 0 or array.shape[-1] == 0:
+        raise ValueError(f"{name} must hold a number for each element, but its shape is {array.shape}.")
+    return array

@@ -1,0 +1,278 @@
+"""Measures of a subset's weight or size: additive, symmetric and quantified."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from math import comb
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyquant._arrays import TOLERANCE, BoolArray, IntArray
+from fuzzyquant.measures._base import Measure
+from fuzzyquant.measures._elements import per_element
+from fuzzyquant.measures._indices import entropy_terms
+from fuzzyquant.measures._numbers import (
+    Numbers,
+    clip_unit,
+    frozen,
+    gather,
+    is_exact,
+    like,
+    read_degrees,
+    read_nonnegative,
+    refuse,
+    require_one,
+    show_array,
+    steps,
+    to_floats,
+)
+
+if TYPE_CHECKING:
+    from fuzzyquant.quantifiers import Quantifier
+
+
+def read_weights(weights: Any, *, name: str = "weights") -> Numbers:
+    array = read_nonnegative(weights, name=name)
+    with np.errstate(over="ignore"):
+        total = to_floats(array.sum(axis=-1))
+    refuse(total, total == 0, f"The sum of {name}", "at least one weight must be positive")
+    refuse(total, np.isinf(total), f"The sum of {name}", "it must be finite: scale them down")
+    return frozen(array)
+
+
+def share(weights: Numbers, masks: BoolArray) -> Numbers:
+    """Return the subsets' share of the weight, which is exactly 1 where nothing is left outside."""
+    inside = (weights * masks).sum(axis=-1)
+    return np.asarray(inside / (inside + (weights * ~masks).sum(axis=-1)))
+
+
+def running_share(weights: Numbers, order: IntArray) -> Numbers:
+    # Dividing by the last running total, and not by sum(), ends every chain on exactly 1.
+    totals = np.cumsum(gather(weights, order), axis=-1)
+    return np.asarray(totals / totals[..., -1:])
+
+
+def subset_sums(addends: Numbers) -> Numbers:
+    """Return the sum over every subset, by bitmask."""
+    sums = like(np.zeros((*addends.shape[:-1], 1)), addends)
+    for element in range(addends.shape[-1]):
+        sums = np.concatenate([sums, sums + addends[..., element, None]], axis=-1)
+    return sums
+
+
+def quantify(quantifier: Quantifier, proportions: Numbers) -> Numbers:
+    return np.asarray(quantifier(proportions))
+
+
+class AdditiveMeasure(Measure):
+    """A subset's share of the total weight. Its Choquet integral is the weighted mean.
+
+    >>> print(AdditiveMeasure({"price": 3, "comfort": 1}).of({"price"}))
+    0.75
+
+    Parameters
+    ----------
+    weights : array_like of shape (..., n), or mapping from names
+        Not negative, and not all zero. They need not sum to 1.
+    names : sequence of str, optional
+    """
+
+    _parameters = ("weights",)
+    _why_valid = "it is a share of weights that are not negative"
+
+    def __init__(self, weights: ArrayLike | Mapping[str, Any], *, names: Iterable[str] | None = None) -> None:
+        weights, names = per_element(weights, names, name="weights")
+        self.weights = read_weights(weights)
+        super().__init__(self.weights.shape[-1], names)
+
+    def dual(self) -> AdditiveMeasure:
+        return self
+
+    def _values(self, masks: BoolArray) -> Numbers:
+        return share(self.weights, masks)
+
+    def _chain(self, order: IntArray) -> Numbers:
+        return running_share(self.weights, order)
+
+    def _table(self) -> Numbers:
+        sums = subset_sums(self.weights)
+        return np.asarray(sums / sums[..., -1:])
+
+    def _shapley(self) -> Numbers:
+        return np.asarray(self.weights / self.weights.sum(axis=-1, keepdims=True))
+
+    _banzhaf = _shapley
+
+    def _interaction(self) -> Numbers:
+        return like(np.zeros((*self.weights.shape, self.n)), self.weights)
+
+    def _orness(self) -> Numbers:
+        return like(np.full(self.batch_shape, 0.5), self.weights)
+
+    def _entropy(self) -> Numbers:
+        return np.asarray(entropy_terms(self._shapley()).sum(axis=-1))
+
+    def _known_properties(self) -> dict[str, str]:
+        known = {"additive": "it is a sum of weights"}
+        if (self.weights == self.weights[..., :1]).all():
+            known["symmetric"] = "its weights are equal"
+        return known
+
+
+class SymmetricMeasure(Measure):
+    """A measure that depends only on a subset's size. Its Choquet integral is an OWA.
+
+    >>> median = SymmetricMeasure([0, 0, 1, 1])
+    >>> print(median.n, median.of({0}), median.of({0, 2}))
+    3 0.0 1.0
+
+    Parameters
+    ----------
+    levels : array_like of shape (..., n + 1)
+        The measure of a subset of 0, 1, …, n elements: from 0 up to 1, and never falling.
+    names : sequence of str, optional
+    """
+
+    _parameters = ("levels",)
+    _why_valid = "its levels rise with size from 0 to 1"
+
+    def __init__(self, levels: ArrayLike, *, names: Iterable[str] | None = None) -> None:
+        array = np.array(read_degrees(levels, name="levels"))
+        slack = 0 if is_exact(array) else TOLERANCE
+        first = np.arange(array.shape[-1]) == 0
+        refuse(array, first & (array > slack), "levels", "the first level is the empty set's, and must be 0")
+        require_one(array[..., -1], "The last of the levels")
+        refuse(array, steps(array) < -slack, "levels", "a level must not fall below the one before it")
+        array[..., 0], array[..., -1] = like([0, 1], array)
+        self.levels = frozen(array)
+        super().__init__(array.shape[-1] - 1, names)
+
+    def dual(self) -> SymmetricMeasure:
+        return self._map(lambda levels: 1 - levels[..., ::-1])
+
+    def _values(self, masks: BoolArray) -> Numbers:
+        return gather(self.levels, masks.sum(axis=-1, keepdims=True))[..., 0]
+
+    def _chain(self, order: IntArray) -> Numbers:
+        shape = np.broadcast_shapes(order.shape, (*self.batch_shape, self.n))
+        return np.broadcast_to(self.levels[..., 1:], shape).copy()
+
+    def _shapley(self) -> Numbers:
+        return np.full((*self.batch_shape, self.n), like(Fraction(1, self.n), self.levels))
+
+    def _banzhaf(self) -> Numbers:
+        chances = [Fraction(comb(self.n - 1, size), 1 << (self.n - 1)) for size in range(self.n)]
+        value = (np.diff(self.levels) * like(chances, self.levels)).sum(axis=-1, keepdims=True)
+        return np.repeat(value, self.n, axis=-1)
+
+    def _interaction(self) -> Numbers:
+        # The second differences telescope to the last step less the first.
+        gains = np.diff(self.levels)[..., None]
+        value = (gains[..., -1:, :] - gains[..., :1, :]) / max(self.n - 1, 1)
+        return np.where(np.eye(self.n, dtype=bool), like(0, self.levels), value)
+
+    def _orness(self) -> Numbers:
+        return np.asarray(self.levels[..., 1:-1].sum(axis=-1) / (self.n - 1))
+
+    def _entropy(self) -> Numbers:
+        return np.asarray(entropy_terms(np.diff(self.levels)).sum(axis=-1))
+
+    def _known_properties(self) -> dict[str, str]:
+        known = {"symmetric": "it depends only on a subset's size"}
+        # Rounding in each step must not add up to a bend, so the slack shrinks with n.
+        slack = 0 if is_exact(self.levels) else max(TOLERANCE / self.n**2, 4e-16)
+        bends = np.diff(self.levels, n=2)
+        if (bends <= slack).all():
+            known["submodular"] = "its levels are concave"
+        if (bends >= -slack).all():
+            known["supermodular"] = "its levels are convex"
+        if (abs(self.levels + self.levels[..., ::-1] - 1) <= slack).all():
+            known["self-dual"] = "its levels are symmetric about their middle"
+        if "submodular" in known and "supermodular" in known:
+            known["additive"] = "its levels rise evenly"
+        return known
+
+
+class QuantifiedMeasure(Measure):
+    """How true it is that a subset holds Q of the weight: ``A -> Q(weight of A / total weight)``.
+
+    >>> from fuzzyquant import most
+    >>> m = QuantifiedMeasure(most, [1.0, 0.8, 0.7, 0.5, 0.0])
+    >>> m.chain([0, 1, 2, 3, 4]).round(3)
+    array([0.067, 0.6  , 1.   , 1.   , 1.   ])
+
+    This is the measure behind Zadrożny and Kacprzyk's thresholding. Its Choquet integral is the weighted OWA.
+
+    Parameters
+    ----------
+    quantifier : Quantifier
+        A regular one: relative, non-decreasing, 0 at 0 and 1 at 1.
+    weights : array_like of shape (..., n), or mapping from names
+        Not negative, and not all zero. They need not sum to 1.
+    names : sequence of str, optional
+    """
+
+    _parameters = ("weights",)
+    _why_valid = "a regular quantifier is applied to a share of weights that are not negative"
+
+    def __init__(
+        self,
+        quantifier: Quantifier,
+        weights: ArrayLike | Mapping[str, Any],
+        *,
+        names: Iterable[str] | None = None,
+    ) -> None:
+        if not hasattr(quantifier, "require_regular"):
+            raise TypeError(
+                f"Expected a Quantifier, such as most, before the weights; got a {type(quantifier).__name__}. "
+                "Wrap a membership function as Quantifier(function)."
+            )
+        quantifier.require_regular()
+        weights, names = per_element(weights, names, name="weights")
+        self.quantifier = quantifier
+        self.weights = read_weights(weights)
+        super().__init__(self.weights.shape[-1], names)
+
+    def _values(self, masks: BoolArray) -> Numbers:
+        return quantify(self.quantifier, share(self.weights, masks))
+
+    def _chain(self, order: IntArray) -> Numbers:
+        return quantify(self.quantifier, running_share(self.weights, order))
+
+    def _table(self) -> Numbers:
+        sums = subset_sums(self.weights)
+        return quantify(self.quantifier, sums / sums[..., -1:])
+
+    def _by_size(self) -> SymmetricMeasure | None:
+        """Return the same measure as a symmetric one, with its closed forms, if the weights are equal."""
+        if (self.weights != self.weights[..., :1]).any():
+            return None
+        levels = quantify(self.quantifier, like(np.arange(self.n + 1), self.weights) / self.n)
+        return SymmetricMeasure(np.broadcast_to(clip_unit(levels), (*self.batch_shape, self.n + 1)))
+
+    def _shapley(self) -> Numbers:
+        return (self._by_size() or super())._shapley()
+
+    def _banzhaf(self) -> Numbers:
+        return (self._by_size() or super())._banzhaf()
+
+    def _interaction(self) -> Numbers:
+        return (self._by_size() or super())._interaction()
+
+    def _orness(self) -> Numbers:
+        return (self._by_size() or super())._orness()
+
+    def _entropy(self) -> Numbers:
+        return (self._by_size() or super())._entropy()
+
+    def _known_properties(self) -> dict[str, str]:
+        return (self._by_size() or super())._known_properties()
+
+    def _identity(self) -> object:
+        return self.quantifier
+
+    def _arguments(self) -> str:
+        return f"{self.quantifier!r}, {show_array(self.weights)}"

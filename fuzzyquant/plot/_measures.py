@@ -1,0 +1,3 @@
+"""Plots of fuzzy measures and of the Sugeno integral."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Hypothesis strategies that construct valid fuzzy measures."""
+
+__all__: list[str] = []
