@@ -1,0 +1,41 @@
+"""Linguistic quantifiers, fuzzy measures and fuzzy integrals.
+
+>>> import fuzzyquant as fq
+>>> float(fq.truth(fq.very(fq.most), [1, 1, 0.8, 0.9, 0.5]))
+1.0
+"""
+
+import importlib as _importlib
+import typing as _typing
+
+from fuzzyquant import hedges, integrals, measures, membership, norms, propositions, quantifiers, serialize
+from fuzzyquant.hedges import *  # noqa: F403
+from fuzzyquant.integrals import *  # noqa: F403
+from fuzzyquant.measures import *  # noqa: F403
+from fuzzyquant.membership import *  # noqa: F403
+from fuzzyquant.norms import *  # noqa: F403
+from fuzzyquant.propositions import *  # noqa: F403
+from fuzzyquant.quantifiers import *  # noqa: F403
+from fuzzyquant.serialize import *  # noqa: F403
+from fuzzyquant.symbolic import Verdict
+
+__all__ = ["Verdict"]
+__all__ += hedges.__all__
+__all__ += integrals.__all__
+__all__ += measures.__all__
+__all__ += membership.__all__
+__all__ += norms.__all__
+__all__ += propositions.__all__
+__all__ += quantifiers.__all__
+__all__ += serialize.__all__
+
+if _typing.TYPE_CHECKING:
+    from fuzzyquant import plot as plot
+    from fuzzyquant import strategies as strategies
+else:
+
+    def __getattr__(name):
+        # These two bring matplotlib and Hypothesis, so they load on first use.
+        if name in ("plot", "strategies"):
+            return _importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

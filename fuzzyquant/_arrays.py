@@ -47,3 +47,14 @@ def as_degrees(values: ArrayLike, *, name: str) -> FloatArray:
     if bad.any():
         raise ValueError(f"{first_offender(array, bad, name)}, but a degree must lie in [0, 1].")
     return np.clip(array, 0.0, 1.0)
+
+
+def within(array: FloatArray, low: float, high: float, *, name: str, rule: str) -> FloatArray:
+    """Return the array if it lies in [low, high], forgiving rounding and letting NaN through."""
+    # On a handful of values argmin costs a fifth of min, and on many it costs the same.
+    if array.size == 0 or (array.item(array.argmin()) >= low and array.item(array.argmax()) <= high):
+        return array
+    bad = (array < low - TOLERANCE) | (array > high + TOLERANCE)
+    if bad.any():
+        raise ValueError(f"{first_offender(array, bad, name)}, but {rule}.")
+    return np.asarray(np.clip(array, low, high))

@@ -1,1 +1,7 @@
-"""Plots that take and return a matplotlib Axes."""
+"""Plots. Each takes an optional matplotlib Axes, and returns the one it drew on."""
+
+from fuzzyquant.plot import _measures
+from fuzzyquant.plot._measures import *  # noqa: F403
+
+__all__ = []
+__all__ += _measures.__all__

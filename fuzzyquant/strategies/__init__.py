@@ -1,1 +1,7 @@
-"""Hypothesis strategies that construct valid degrees, quantifiers and measures."""
+"""Hypothesis strategies for degrees, membership functions, quantifiers and measures."""
+
+from fuzzyquant.strategies import _measures
+from fuzzyquant.strategies._measures import *  # noqa: F403
+
+__all__ = []
+__all__ += _measures.__all__

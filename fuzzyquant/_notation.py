@@ -1,0 +1,67 @@
+"""Writing composed expressions, as Python and as phrases, with only the parentheses they need."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+from fuzzyquant._numbers import as_code, as_text
+from fuzzyquant.norms import Connective
+
+HEDGES = {"very": Fraction(2), "somewhat": Fraction(1, 2), "extremely": Fraction(3)}
+_HEDGE_NAMES = {exponent: name for name, exponent in HEDGES.items()}
+
+_OR = r" \| | or[ \[]"
+_BINARY = rf" & | and[ \[]|{_OR}"
+_ANY_OPERATOR = rf"{_BINARY}|~|\*\*|\^"
+_PREFIX = r"^(not|very|somewhat|extremely|definitely|antonym of|dual of) "
+
+
+def _grouped(text: str, looser: str) -> str:
+    """Parenthesise the text if it has one of the looser operators outside all parentheses."""
+    depth, outside = 0, []
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        if depth == 0:
+            outside.append(character)
+    return f"({text})" if re.search(looser, "".join(outside)) else text
+
+
+def code_not(operand: str) -> str:
+    return f"~{_grouped(operand, _BINARY)}"
+
+
+def code_method(operand: str, call: str) -> str:
+    return f"{_grouped(operand, _ANY_OPERATOR)}.{call}"
+
+
+def code_power(operand: str, exponent: Fraction) -> str:
+    if exponent in _HEDGE_NAMES:
+        return f"{_HEDGE_NAMES[exponent]}({operand})"
+    return f"{_grouped(operand, _ANY_OPERATOR)} ** {as_code(exponent)}"
+
+
+def code_join(left: str, right: str, connective: Connective) -> str:
+    if connective.name != "minimum":
+        method = "or_" if connective.disjunctive else "and_"
+        return code_method(left, f"{method}({right}, norm={str(connective)!r})")
+    if connective.disjunctive:
+        return f"{left} | {_grouped(right, _OR)}"
+    return f"{_grouped(left, _OR)} & {_grouped(right, _BINARY)}"
+
+
+def phrase_prefix(word: str, operand: str) -> str:
+    return f"{word} {_grouped(operand, _BINARY)}"
+
+
+def phrase_power(operand: str, exponent: Fraction) -> str:
+    if exponent in _HEDGE_NAMES:
+        return phrase_prefix(_HEDGE_NAMES[exponent], operand)
+    return f"{_grouped(operand, f'{_ANY_OPERATOR}|{_PREFIX}')}^{as_text(exponent)}"
+
+
+def phrase_join(left: str, right: str, connective: Connective) -> str:
+    norm = "" if connective.name == "minimum" else f"[{connective}]"
+    if connective.disjunctive:
+        return f"{left} or{norm} {_grouped(right, _OR)}"
+    return f"{_grouped(left, _OR)} and{norm} {_grouped(right, _BINARY)}"

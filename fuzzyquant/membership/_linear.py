@@ -1,0 +1,262 @@
+"""Shapes made of straight lines and jumps."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyquant._arrays import TOLERANCE, FloatArray
+from fuzzyquant._numbers import Number, as_code, as_text, exact
+from fuzzyquant.membership._tree import Membership
+
+_ZERO, _ONE = Fraction(0), Fraction(1)
+# Numpy takes a 0-d array faster than a Python float, which counts on tiny inputs.
+_FLOOR, _CEILING = np.array(0.0), np.array(1.0)
+
+
+class Knot(NamedTuple):
+    """A breakpoint, with the degree just before it, at it and just after it."""
+
+    x: Fraction
+    before: Fraction
+    value: Fraction
+    after: Fraction
+
+    @property
+    def jumps(self) -> bool:
+        return not self.before == self.value == self.after
+
+
+def _slack(jump: float) -> float:
+    """Return how near a computed value must be to count as at the jump."""
+    return max(TOLERANCE, 4 * math.ulp(jump))
+
+
+def _knots_through(points: Iterable[tuple[Fraction, Fraction]]) -> tuple[Knot, ...]:
+    """Join points in order; where several share an x, the highest is the degree there."""
+    groups = ((x, [y for _, y in group]) for x, group in groupby(points, key=lambda point: point[0]))
+    return tuple(Knot(x, ys[0], max(ys), ys[-1]) for x, ys in groups)
+
+
+class Linear(Membership):
+    """Straight lines between knots, and level beyond the first and the last."""
+
+    @property
+    @abstractmethod
+    def _knots(self) -> tuple[Knot, ...]: ...
+
+    @cached_property
+    def _table(self) -> tuple[FloatArray, FloatArray, list[tuple[float, float]]]:
+        points = [(knot.x, y) for knot in self._knots for y in dict.fromkeys((knot.before, knot.after))]
+        xs, ys = np.array(points, dtype=np.float64).T.copy()
+        return xs, ys, [(float(knot.x), float(knot.value)) for knot in self._knots if knot.jumps]
+
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        xs, ys, jumps = self._table
+        degrees: FloatArray = np.interp(x, xs, ys)
+        for jump, value in jumps:
+            degrees[np.abs(x - jump) <= _slack(jump)] = value
+        if len(xs) == 1:  # np.interp forgets NaN when it has a single point
+            degrees[np.isnan(x)] = np.nan
+        return np.minimum(np.maximum(degrees, _FLOOR, out=degrees), _CEILING, out=degrees)
+
+    def _landmarks(self) -> set[Fraction]:
+        return {knot.x for knot in self._knots}
+
+    def _directions(self, low: float, high: float) -> set[int]:
+        knots = self._knots
+        moves = [b.before - a.after for a, b in pairwise(knots) if a.x < high and b.x > low]
+        moves += [knot.value - knot.before for knot in knots if low < knot.x <= high]
+        moves += [knot.after - knot.value for knot in knots if low <= knot.x < high]
+        return {1 if move > 0 else -1 for move in moves if move}
+
+
+@dataclass(frozen=True, repr=False)
+class Ramp(Linear):
+    start: Fraction
+    end: Fraction
+
+    @cached_property
+    def _knots(self) -> tuple[Knot, ...]:
+        return _knots_through(sorted([(self.start, _ZERO), (self.end, _ONE)]))
+
+    @cached_property
+    def _line(self) -> tuple[bool, FloatArray, FloatArray]:
+        start, end = float(self.start), float(self.end)
+        # Dividing by the difference of the floats gives exactly 1 at the end.
+        return start < end, np.array(start), np.array(abs(end - start))
+
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        rising, start, width = self._line
+        degrees = x - start if rising else start - x
+        degrees /= width
+        return degrees.clip(_FLOOR, _CEILING, out=degrees)
+
+    def _negated(self) -> Membership:
+        return Ramp(self.end, self.start)
+
+    def _reflected(self, total: Fraction) -> Membership:
+        return Ramp(total - self.start, total - self.end)
+
+    def __repr__(self) -> str:
+        return f"ramp({as_code(self.start, self.end)})"
+
+
+@dataclass(frozen=True, repr=False)
+class Step(Linear):
+    at: Fraction
+    rising: bool
+    inclusive: bool
+
+    @cached_property
+    def _knots(self) -> tuple[Knot, ...]:
+        return (Knot(self.at, Fraction(not self.rising), Fraction(self.inclusive), Fraction(self.rising)),)
+
+    @cached_property
+    def _edge(self) -> float:
+        at = float(self.at)
+        return at - _slack(at) if self.rising == self.inclusive else at + _slack(at)
+
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        past = x - self._edge if self.rising else self._edge - x
+        return np.heaviside(past, float(self.inclusive), out=past)
+
+    def _negated(self) -> Membership:
+        return Step(self.at, not self.rising, not self.inclusive)
+
+    def _reflected(self, total: Fraction) -> Membership:
+        return Step(total - self.at, not self.rising, self.inclusive)
+
+    def __repr__(self) -> str:
+        options = ", rising=False" * (not self.rising) + ", inclusive=False" * (not self.inclusive)
+        return f"step({as_code(self.at)}{options})"
+
+
+@dataclass(frozen=True, repr=False)
+class Trapezoid(Linear):
+    a: Fraction
+    b: Fraction
+    c: Fraction
+    d: Fraction
+
+    @cached_property
+    def _knots(self) -> tuple[Knot, ...]:
+        return _knots_through([(self.a, _ZERO), (self.b, _ONE), (self.c, _ONE), (self.d, _ZERO)])
+
+    def _reflected(self, total: Fraction) -> Membership:
+        return Trapezoid(total - self.d, total - self.c, total - self.b, total - self.a)
+
+    def __repr__(self) -> str:
+        if self.b == self.c:
+            return f"triangle({as_code(self.a, self.b, self.d)})"
+        return f"trapezoid({as_code(self.a, self.b, self.c, self.d)})"
+
+
+@dataclass(frozen=True, repr=False)
+class PiecewiseLinear(Linear):
+    points: tuple[tuple[Fraction, Fraction], ...]
+
+    @cached_property
+    def _knots(self) -> tuple[Knot, ...]:
+        return _knots_through(self.points)
+
+    def _reflected(self, total: Fraction) -> Membership:
+        return PiecewiseLinear(tuple((total - x, y) for x, y in reversed(self.points)))
+
+    def __repr__(self) -> str:
+        return f"piecewise_linear([{', '.join(f'({as_code(*point)})' for point in self.points)}])"
+
+
+def ramp(start: Number, end: Number) -> Membership:
+    """Return the line from 0 at `start` to 1 at `end`, level beyond them. It falls if ``end < start``.
+
+    >>> ramp(170, 190)(185), ramp(190, 170)(185)
+    (0.75, 0.25)
+    """
+    shape = Ramp(exact(start, "start"), exact(end, "end"))
+    if float(shape.start) == float(shape.end):
+        raise ValueError(
+            f"start and end must differ, but both are {as_text(shape.start)}. "
+            f"For a jump, use step({as_code(shape.start)})."
+        )
+    return shape
+
+
+def step(at: Number, *, rising: bool = True, inclusive: bool = True) -> Membership:
+    """Return the crisp set of the numbers from `at` upwards, or downwards if not `rising`.
+
+    >>> step(18)([17, 18, 19])
+    array([0., 1., 1.])
+
+    The degree at `at` itself is 1 if `inclusive`. A value within 1e-12 of it counts as on it.
+    """
+    for name, flag in (("rising", rising), ("inclusive", inclusive)):
+        if not isinstance(flag, bool | np.bool_):
+            raise TypeError(f"{name} must be True or False, not {flag!r}.")
+    return Step(exact(at, "at"), bool(rising), bool(inclusive))
+
+
+def triangle(a: Number, b: Number, c: Number) -> Membership:
+    """Return the shape that rises from 0 at `a` to 1 at `b`, and falls to 0 at `c`.
+
+    >>> triangle(2, 5, 8)([2, 3.5, 5, 9])
+    array([0. , 0.5, 1. , 0. ])
+
+    A side may be vertical, and the degree on it is then 1.
+    """
+    left, peak, right = _corners("triangle", a=a, b=b, c=c)
+    return Trapezoid(left, peak, peak, right)
+
+
+def trapezoid(a: Number, b: Number, c: Number, d: Number) -> Membership:
+    """Return the shape that rises from 0 at `a` to 1 at `b`, and falls from 1 at `c` to 0 at `d`.
+
+    >>> trapezoid(0, 0, 2, 4)([-1, 0, 3, 4])
+    array([0. , 1. , 0.5, 0. ])
+
+    A side may be vertical, and the degree on it is then 1.
+    """
+    return Trapezoid(*_corners("trapezoid", a=a, b=b, c=c, d=d))
+
+
+def _corners(shape: str, **named: Number) -> list[Fraction]:
+    corners = [exact(value, name) for name, value in named.items()]
+    if corners != sorted(corners) or corners[0] == corners[-1]:
+        raise ValueError(f"{shape}({as_code(*corners)}) needs {' ≤ '.join(named)}, and some width.")
+    return corners
+
+
+def piecewise_linear(points: Iterable[Iterable[Number]]) -> Membership:
+    """Return the lines through (x, degree) points, level beyond the first and the last.
+
+    >>> piecewise_linear([(0, 0), (1, 0.5), (3, 1)])([0.5, 2, 10])
+    array([0.25, 0.75, 1.  ])
+
+    Parameters
+    ----------
+    points : iterable of (x, degree)
+        At least two, in order of x. Two with the same x make a jump, which takes the higher degree.
+    """
+    read: list[tuple[Fraction, Fraction]] = []
+    for index, point in enumerate(points):
+        where = f"points[{index}]"
+        pair = [exact(value, where) for value in point] if isinstance(point, Iterable) else []
+        if len(pair) != 2:
+            raise ValueError(f"{where} is {point!r}, but a point is a pair (x, degree).")
+        x, degree = pair
+        if not 0 <= degree <= 1:
+            raise ValueError(f"{where} has the degree {as_text(degree)}, but a degree must lie in [0, 1].")
+        if read and x < read[-1][0]:
+            raise ValueError(f"{where} has x = {as_text(x)}, after {as_text(read[-1][0])}. Sort the points.")
+        read.append((x, degree))
+    if len(read) < 2:
+        raise ValueError(f"piecewise_linear needs at least two points, and got {len(read)}.")
+    return PiecewiseLinear(tuple(read))

@@ -1,0 +1,122 @@
+"""Curved shapes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from fuzzyquant._arrays import FloatArray
+from fuzzyquant._numbers import Number, as_code, exact, positive
+from fuzzyquant.membership._linear import ramp
+from fuzzyquant.membership._tree import Intensified, Membership
+
+
+@dataclass(frozen=True, repr=False)
+class Peak(Membership):
+    """A curve that is 1 at its centre and falls alike on both sides, never reaching 0."""
+
+    center: Fraction
+    width: Fraction
+
+    def _distance(self, x: FloatArray) -> FloatArray:
+        return np.abs(x - float(self.center)) / float(self.width)
+
+    def _landmarks(self) -> set[Fraction]:
+        return {self.center + widths * self.width for widths in (-4, 0, 4)}
+
+    def _reflected(self, total: Fraction) -> Membership:
+        return replace(self, center=total - self.center)
+
+    def _directions(self, low: float, high: float) -> set[int]:
+        return {way for way, seen in ((1, low < self.center), (-1, high > self.center)) if seen}
+
+
+@dataclass(frozen=True, repr=False)
+class Gaussian(Peak):
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        with np.errstate(over="ignore"):
+            return np.exp(-0.5 * self._distance(x) ** 2)
+
+    def __repr__(self) -> str:
+        return f"gaussian({as_code(self.center, self.width)})"
+
+
+@dataclass(frozen=True, repr=False)
+class Bell(Peak):
+    slope: Fraction
+
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        with np.errstate(over="ignore"):
+            return 1 / (1 + self._distance(x) ** float(2 * self.slope))
+
+    def __repr__(self) -> str:
+        return f"bell({as_code(self.center, self.width, self.slope)})"
+
+
+@dataclass(frozen=True, repr=False)
+class Sigmoid(Membership):
+    center: Fraction
+    slope: Fraction
+
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        with np.errstate(over="ignore"):
+            return 1 / (1 + np.exp(float(self.slope) * (float(self.center) - x)))
+
+    def _landmarks(self) -> set[Fraction]:
+        return {self.center + reach / self.slope for reach in (-6, 0, 6)}
+
+    def _reflected(self, total: Fraction) -> Membership:
+        return Sigmoid(total - self.center, -self.slope)
+
+    def _directions(self, low: float, high: float) -> set[int]:
+        return {1 if self.slope > 0 else -1}
+
+    def __repr__(self) -> str:
+        return f"sigmoid({as_code(self.center, self.slope)})"
+
+
+def gaussian(center: Number, width: Number) -> Membership:
+    """Return ``exp(−(x − center)² / (2·width²))``; the width is the standard deviation.
+
+    >>> gaussian(0, 1)([0, 1]).round(4)
+    array([1.    , 0.6065])
+    """
+    return Gaussian(exact(center, "center"), positive(width, "width"))
+
+
+def bell(center: Number, width: Number, slope: Number) -> Membership:
+    """Return the generalised bell ``1 / (1 + |(x − center) / width|^(2·slope))``.
+
+    >>> bell(5, 2, 1)([5, 7, 9])
+    array([1. , 0.5, 0.2])
+
+    It is 0.5 at one `width` from the centre, and squarer as `slope` grows.
+    """
+    return Bell(exact(center, "center"), positive(width, "width"), positive(slope, "slope"))
+
+
+def sigmoid(center: Number, slope: Number) -> Membership:
+    """Return ``1 / (1 + exp(−slope·(x − center)))``, which falls if the slope is negative.
+
+    >>> sigmoid(0, 2)([0, 1]).round(4)
+    array([0.5   , 0.8808])
+
+    It reaches neither 0 nor 1. For a smooth regular quantifier, use `s_curve`.
+    """
+    shape = Sigmoid(exact(center, "center"), exact(slope, "slope"))
+    if float(shape.slope) == 0:
+        raise ValueError("slope must not be 0: a positive one rises, and a negative one falls.")
+    return shape
+
+
+def s_curve(start: Number, end: Number) -> Membership:
+    """Return Zadeh's S-function: two parabolas from 0 at `start` to 1 at `end`.
+
+    >>> s_curve(0, 4)([1, 2, 3])
+    array([0.125, 0.5  , 0.875])
+
+    It is the intensified ramp, and falls if ``end < start``.
+    """
+    return Intensified(ramp(start, end))

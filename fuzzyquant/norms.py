@@ -1,0 +1,168 @@
+"""Conjunctions (t-norms and two means) and the disjunctions that are their De Morgan duals."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyquant._arrays import TOLERANCE, FloatArray, as_floats, within
+from fuzzyquant._numbers import Number, as_code, as_text, exact, from_text, positive
+
+__all__ = ["Connective", "conjunction", "disjunction"]
+
+_TINY = 5e-324  # stands in for a zero divisor, whose dividend is then zero too
+_DEGREE_RULE = "a degree must lie in [0, 1]"
+
+
+def _lukasiewicz(a: FloatArray, b: FloatArray) -> FloatArray:
+    # This order of operations returns a degree unchanged when the other is 1.
+    return np.maximum(np.minimum(a, b) - (1 - np.maximum(a, b)), 0.0)
+
+
+def _drastic(a: FloatArray, b: FloatArray) -> FloatArray:
+    return np.minimum(a, b) * (np.maximum(a, b) >= 1 - TOLERANCE)
+
+
+def _hamacher(a: FloatArray, b: FloatArray, gamma: float) -> FloatArray:
+    low, high = np.minimum(a, b), np.maximum(a, b)
+    return low * (high / np.maximum(high + (1 - high) * (low + gamma * (1 - low)), _TINY))
+
+
+def _yager(a: FloatArray, b: FloatArray, p: float) -> FloatArray:
+    low, high = np.minimum(a, b), np.maximum(a, b)
+    # Taking the larger shortfall out of the p-norm keeps a large p from underflowing.
+    with np.errstate(over="ignore"):
+        stretch = (1 + ((1 - high) / np.maximum(1 - low, _TINY)) ** p) ** (1 / p)
+    return np.maximum(low - (1 - low) * (stretch - 1), 0.0)
+
+
+def _harmonic(a: FloatArray, b: FloatArray) -> FloatArray:
+    return 2 * a * b / np.maximum(a + b, _TINY)
+
+
+def _geometric(a: FloatArray, b: FloatArray) -> FloatArray:
+    return np.sqrt(a * b)
+
+
+_FORMULAS: dict[str, Callable[..., FloatArray]] = {
+    "minimum": np.minimum,
+    "product": np.multiply,
+    "lukasiewicz": _lukasiewicz,
+    "drastic": _drastic,
+    "hamacher": _hamacher,
+    "yager": _yager,
+    "harmonic": _harmonic,
+    "geometric": _geometric,
+}
+_DEFAULT_PARAMETERS = {"hamacher": Fraction(0), "yager": Fraction(2)}
+_ALIASES = {"min": "minimum", "max": "minimum", "maximum": "minimum", "łukasiewicz": "lukasiewicz"}
+
+
+@dataclass(frozen=True, repr=False)
+class Connective:
+    """A fuzzy "and" or "or", called on two arrays of degrees that broadcast.
+
+    >>> conjunction("product")([0.5, 1], 0.5)
+    array([0.25, 0.5 ])
+
+    Build one with `conjunction` or `disjunction`. NaN gives NaN.
+
+    Attributes
+    ----------
+    name : str
+        The family, named for its conjunction.
+    parameter : Fraction or None
+        Hamacher's γ or Yager's p.
+    disjunctive : bool
+        Whether this is the family's "or".
+    """
+
+    name: str
+    parameter: Fraction | None = None
+    disjunctive: bool = False
+
+    def __call__(self, a: ArrayLike, b: ArrayLike) -> FloatArray:
+        return self._apply(
+            within(as_floats(a, name="a"), 0.0, 1.0, name="a", rule=_DEGREE_RULE),
+            within(as_floats(b, name="b"), 0.0, 1.0, name="b", rule=_DEGREE_RULE),
+        )
+
+    def _apply(self, a: FloatArray, b: FloatArray) -> FloatArray:
+        formula = _FORMULAS[self.name]
+        extra = () if self.parameter is None else (float(self.parameter),)
+        if not self.disjunctive:
+            return formula(a, b, *extra)
+        if self.name == "minimum":
+            return np.maximum(a, b)
+        return 1 - formula(1 - a, 1 - b, *extra)
+
+    def __str__(self) -> str:
+        return self.name if self.parameter is None else f"{self.name}({as_text(self.parameter)})"
+
+    def __repr__(self) -> str:
+        parameter = "" if self.parameter is None else f", parameter={as_code(self.parameter)}"
+        return f"{'disjunction' if self.disjunctive else 'conjunction'}({self.name!r}{parameter})"
+
+
+def conjunction(name: str | Connective = "minimum", *, parameter: Number | None = None) -> Connective:
+    """Return a fuzzy "and": a vectorised function of two arrays of degrees.
+
+    >>> conjunction("lukasiewicz")([0.75, 0.25], 0.5)
+    array([0.25, 0.  ])
+    >>> conjunction("yager(3)") == conjunction("yager", parameter=3)
+    True
+
+    Parameters
+    ----------
+    name : str
+        A t-norm: "minimum" (or "min"), "product", "lukasiewicz", "drastic", "hamacher" or "yager".
+        Or a mean, which is softer and not associative: "harmonic" or "geometric".
+    parameter : number, optional
+        Hamacher's γ ≥ 0 (by default 0) or Yager's p > 0 (by default 2). It may also be written in
+        the name, in parentheses.
+    """
+    family = _family(name, parameter)
+    if isinstance(name, str) and name.strip().lower().startswith("max"):
+        raise ValueError("The maximum is a disjunction. Its conjunction is 'minimum'.")
+    return Connective(*family)
+
+
+def disjunction(name: str | Connective = "minimum", *, parameter: Number | None = None) -> Connective:
+    """Return the fuzzy "or" that is dual to a conjunction T: ``1 − T(1 − a, 1 − b)``.
+
+    >>> disjunction("product")([0.5, 1], 0.5)
+    array([0.75, 1.  ])
+
+    Parameters
+    ----------
+    name : str
+        Any name that `conjunction` takes. The dual of "minimum" may also be called "maximum".
+    parameter : number, optional
+        As for `conjunction`.
+    """
+    return Connective(*_family(name, parameter), disjunctive=True)
+
+
+def _family(name: str | Connective, parameter: Number | None) -> tuple[str, Fraction | None]:
+    match = re.fullmatch(r"(\w+)\s*(?:\((.*)\))?", str(name).strip().lower())
+    family = _ALIASES.get(match[1], match[1]) if match else None
+    if match is None or family not in _FORMULAS:
+        raise ValueError(f"Unknown norm {name!r}. Choose from: {', '.join(_FORMULAS)}.")
+    if match[2] is not None:
+        if parameter is not None:
+            raise ValueError(f"{name!r} already has a parameter. Give it only once.")
+        parameter = from_text(match[2].strip())
+    if parameter is None:
+        return family, _DEFAULT_PARAMETERS.get(family)
+    if family == "yager":
+        return family, positive(parameter, "Yager's p")
+    if family != "hamacher":
+        raise ValueError(f"The {family} norm takes no parameter; only hamacher and yager do.")
+    if (gamma := exact(parameter, "Hamacher's γ")) < 0:
+        raise ValueError(f"Hamacher's γ must be at least 0, not {as_text(gamma)}.")
+    return family, gamma

@@ -1,0 +1,53 @@
+"""Truth as a fuzzy integral of P, over the measure that the quantifier and B define."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fuzzyquant._arrays import TOLERANCE, FloatArray
+from fuzzyquant.integrals import choquet, sugeno
+from fuzzyquant.measures import QuantifiedMeasure
+from fuzzyquant.quantifiers import Quantifier
+
+
+def by_sugeno(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
+    if not quantifier.absolute:
+        return sugeno(p, QuantifiedMeasure(quantifier, b))
+    highest: FloatArray = np.minimum(*_counted_chain(quantifier, p, b)).max(axis=-1)
+    return highest
+
+
+def by_choquet(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
+    if not quantifier.absolute:
+        return np.clip(choquet(p, QuantifiedMeasure(quantifier, b)), 0.0, 1.0)
+    descending, chain = _counted_chain(quantifier, p, b)
+    area: FloatArray = (descending * np.diff(chain, axis=-1, prepend=0.0)).sum(axis=-1)
+    return np.clip(area, 0.0, 1.0)
+
+
+def _counted_chain(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return P in descending order, and Q of the count of B over each prefix.
+
+    This is no `Measure`, because the whole set may fall short of 1: two elements are not "at least 3".
+    """
+    _require_rising(quantifier)
+    p, b = np.broadcast_arrays(p, b)
+    order = np.argsort(-p, axis=-1)
+    # The extra precision keeps ten thousand tenths from drifting past a crisp count.
+    counts = np.cumsum(np.take_along_axis(b, order, axis=-1), axis=-1, dtype=np.longdouble)
+    return np.take_along_axis(p, order, axis=-1), quantifier(counts)
+
+
+def _require_rising(quantifier: Quantifier) -> None:
+    if quantifier(0) > TOLERANCE:
+        fault = f"Q(0) = {quantifier(0):g}"
+    elif -1 not in quantifier.membership._directions(*quantifier._domain):
+        return
+    elif (verdict := quantifier.is_nondecreasing()).holds is False:
+        fault = verdict.reason
+    else:
+        return
+    raise ValueError(
+        f"An integral needs a quantifier that rises from 0 and never falls, unlike '{quantifier}': "
+        f"{fault}. The methods zadeh, gd and probabilistic take any quantifier."
+    )

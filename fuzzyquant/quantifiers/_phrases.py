@@ -1,0 +1,236 @@
+"""Reading a quantifier from a phrase."""
+
+from __future__ import annotations
+
+import difflib
+import inspect
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NoReturn
+
+from fuzzyquant import membership
+from fuzzyquant._numbers import NUMERAL, from_text
+from fuzzyquant.hedges import extremely, intensify, somewhat, very
+from fuzzyquant.quantifiers import _named
+from fuzzyquant.quantifiers._quantifier import Quantifier
+
+MAX_TOKENS = 200
+
+_TOKEN = re.compile(rf"{NUMERAL}|[^\W\d_]+|\*\*|\+/?-|\S")
+_SYNONYMS = {"&": "and", "|": "or", "~": "not", "**": "^", "+-": "±", "+/-": "±", "percent": "%"}
+_NAMED = {
+    "most": _named.most,
+    "many": _named.many,
+    "few": _named.few,
+    "almost all": _named.almost_all,
+    "all": _named.for_all,
+    "for all": _named.for_all,
+    "some": _named.exists,
+    "exists": _named.exists,
+    "none": Quantifier(~_named.exists, name="none"),
+    "identity": _named.identity,
+}
+_PREFIXES: dict[str, Callable[[Quantifier], Quantifier]] = {
+    "not": Quantifier.__invert__,
+    "very": very,
+    "somewhat": somewhat,
+    "extremely": extremely,
+    "definitely": intensify,
+    "intensify": intensify,
+}
+_BOUNDS = {
+    "at least": _named.at_least,
+    "at most": _named.at_most,
+    "more than": _named.more_than,
+    "fewer than": _named.fewer_than,
+    "less than": _named.fewer_than,
+}
+_SHAPES: dict[str, Callable[..., membership.Membership | Quantifier]] = {
+    "ramp": membership.ramp,
+    "power quantifier": _named.power_quantifier,
+    "power": _named.power_quantifier,
+    "step": membership.step,
+    "triangle": membership.triangle,
+    "trapezoid": membership.trapezoid,
+    "s curve": membership.s_curve,
+    "gaussian": membership.gaussian,
+    "bell": membership.bell,
+    "sigmoid": membership.sigmoid,
+}
+_COUNTS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_EXAMPLES = "'most', 'not very many', 'at least 60%', 'about 5', 'ramp(0.3, 0.8)' or 'power(2)'"
+
+
+def parse_quantifier(phrase: str) -> Quantifier:
+    """Return the quantifier that a phrase names.
+
+    >>> parse_quantifier("not very most")
+    ~very(most)
+    >>> parse_quantifier("at least 60% and not almost all")
+    at_least(0.6) & ~almost_all
+    >>> parse_quantifier("ramp(0.2, 0.9)")(0.9)
+    1.0
+
+    Parameters
+    ----------
+    phrase : str
+        Up to 200 words and signs, in any case; an underscore counts as a space.
+
+        - Names: most, many, few, almost all, all, some, none, identity.
+        - Amounts: at least, at most, more than, fewer than, exactly or about, then a number;
+          ``about 5 ± 2`` (or ``+-``); ``between 2 and 4``. ``60%``, ``0.6``, ``3/5`` and ``half`` are
+          proportions. A whole number, or any above 1, is a count.
+        - Shapes over proportions: ``ramp(a, b)``, ``power(p)``, ``s_curve(a, b)``, ``step``,
+          ``triangle``, ``trapezoid``, ``gaussian``, ``bell`` and ``sigmoid``.
+        - From the tightest: ``most^1.5``; not, very, somewhat, extremely, definitely (intensification),
+          antonym of, dual of; and; or. Parentheses group, and ``and[product]`` picks a norm.
+    """
+    if not isinstance(phrase, str):
+        raise TypeError(f"A phrase must be text, such as 'very most', not {phrase!r}.")
+    try:
+        return _Parser(phrase).whole()
+    except (TypeError, ValueError) as error:
+        shown = phrase if len(phrase) <= 80 else f"{phrase[:80]}…"
+        raise ValueError(f"Cannot read the quantifier {shown!r}: {error}") from None
+
+
+class _Parser:
+    """Recursive descent, with one method for each level of precedence."""
+
+    def __init__(self, phrase: str) -> None:
+        text = re.sub(r"_|(?<=[a-z])-(?=[a-z])", " ", phrase.lower())
+        self.tokens = [_SYNONYMS.get(token, token) for token in _TOKEN.findall(text)]
+        if len(self.tokens) > MAX_TOKENS:
+            raise ValueError(f"it has {len(self.tokens)} words and signs, and the limit is {MAX_TOKENS}.")
+
+    def take(self, words: str) -> bool:
+        wanted = words.split()
+        found = self.tokens[: len(wanted)] == wanted
+        if found:
+            del self.tokens[: len(wanted)]
+        return found
+
+    def expect(self, words: str) -> None:
+        if not self.take(words):
+            self.fail(repr(words))
+
+    def fail(self, wanted: str, advice: str = "") -> NoReturn:
+        found = repr(self.tokens[0]) if self.tokens else "the end"
+        raise ValueError(f"expected {wanted}, but found {found}.{advice}")
+
+    def whole(self) -> Quantifier:
+        quantifier = self.disjunction()
+        if self.tokens:
+            self.fail("'and', 'or' or the end")
+        return quantifier
+
+    def disjunction(self) -> Quantifier:
+        quantifier = self.conjunction()
+        while self.take("or"):
+            quantifier = quantifier.or_(norm=self.norm(), other=self.conjunction())
+        return quantifier
+
+    def conjunction(self) -> Quantifier:
+        quantifier = self.hedged()
+        while self.take("and") or self.take("but"):
+            quantifier = quantifier.and_(norm=self.norm(), other=self.hedged())
+        return quantifier
+
+    def norm(self) -> str:
+        if not self.take("["):
+            return "minimum"
+        name = ""
+        while self.tokens and self.tokens[0] != "]":
+            name += self.tokens.pop(0)
+        self.expect("]")
+        return name
+
+    def hedged(self) -> Quantifier:
+        for word, hedge in _PREFIXES.items():
+            if self.take(word):
+                return hedge(self.hedged())
+        for word, mirror in (("antonym", Quantifier.antonym), ("dual", Quantifier.dual)):
+            if self.take(word):
+                self.take("of")
+                operand = self.hedged()
+                return mirror(operand, total=self.number() if self.take("out of") else None)
+        if self.take("("):
+            quantifier = self.disjunction()
+            self.expect(")")
+        else:
+            quantifier = self.atom()
+        return quantifier ** self.number() if self.take("^") else quantifier
+
+    def atom(self) -> Quantifier:
+        for words, quantifier in _NAMED.items():
+            if self.take(words):
+                return quantifier
+        for words, bound in _BOUNDS.items():
+            if self.take(words):
+                return bound(**self.amount())
+        for words, shape in _SHAPES.items():
+            if self.take(words):
+                return self.shape(words, shape)
+        if self.take("about"):
+            amount = self.amount()
+            if not self.take("±"):
+                return _named.about(**amount)
+            ((kind, spread),) = self.amount().items()
+            if "proportion" in amount and kind == "count":
+                raise ValueError("the spread of a proportion must be a proportion too, as in 50% ± 10%.")
+            return _named.about(**amount, spread=spread)
+        if self.take("exactly"):
+            amount = self.amount()
+            return _between(amount, amount)
+        if self.take("between"):
+            least = self.amount()
+            self.expect("and")
+            return _between(least, self.amount())
+        known = [*_NAMED, *_PREFIXES, *_BOUNDS, *_SHAPES, "about", "exactly", "between"]
+        guesses = difflib.get_close_matches(self.tokens[0], known, 1) if self.tokens else []
+        self.fail("a quantifier", f" Did you mean {guesses[0]!r}?" if guesses else f" Try {_EXAMPLES}.")
+
+    def shape(self, name: str, build: Callable[..., membership.Membership | Quantifier]) -> Quantifier:
+        self.expect("(")
+        arguments = [self.number()]
+        while self.take(","):
+            arguments.append(self.number())
+        self.expect(")")
+        wanted = [p.name for p in inspect.signature(build).parameters.values() if p.kind != p.KEYWORD_ONLY]
+        if len(arguments) != len(wanted):
+            raise ValueError(f"write {name}({', '.join(wanted)}), with a point as the decimal mark.")
+        built = build(*arguments)
+        if isinstance(built, Quantifier):
+            return built
+        if not built._directions(0, 1):
+            raise ValueError(f"{built} is flat over the proportions from 0 to 1. Write 30% or 0.3, not 30.")
+        return Quantifier(built)
+
+    def number(self) -> Fraction:
+        if not (self.tokens and re.fullmatch(NUMERAL, self.tokens[0])):
+            self.fail("a number")
+        value = from_text(self.tokens.pop(0))
+        return value / 100 if self.take("%") else value
+
+    def amount(self) -> dict[str, Fraction]:
+        """Read a proportion or a count, as the keyword argument that gives it."""
+        if self.take("half"):
+            return {"proportion": Fraction(1, 2)}
+        if self.tokens and self.tokens[0] in _COUNTS:
+            self.tokens[0] = str(_COUNTS.index(self.tokens[0]))
+        written = self.tokens[:2]
+        value = self.number()
+        if "%" in written:
+            if not 0 <= value <= 1:
+                raise ValueError(f"{written[0]}% is not between 0% and 100%.")
+            return {"proportion": value}
+        counted = self.take("items") or written[0].isdigit() or value > 1
+        return {"count" if counted else "proportion": value}
+
+
+def _between(least: dict[str, Fraction], greatest: dict[str, Fraction]) -> Quantifier:
+    quantifier = _named.at_least(**least) & _named.at_most(**greatest)
+    if max(least.values()) > max(greatest.values()):
+        raise ValueError("'between' takes the smaller amount first.")
+    return quantifier

@@ -1,0 +1,306 @@
+"""The quantifier: a membership function read as a word for "how many"."""
+
+from __future__ import annotations
+
+import math
+import operator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fuzzyquant import _notation
+from fuzzyquant._arrays import TOLERANCE, FloatArray, within
+from fuzzyquant._expression import Expression
+from fuzzyquant._numbers import Number, as_code, as_text, positive
+from fuzzyquant.membership._tree import Membership, grid
+from fuzzyquant.norms import Connective
+from fuzzyquant.symbolic import Verdict
+
+_PROPORTION_RULE = "a relative quantifier takes a proportion in [0, 1]"
+
+
+@dataclass(frozen=True, repr=False, init=False)
+class Quantifier(Expression):
+    """A word such as "most": a function from a proportion, or from a count, to a degree of truth.
+
+    >>> import fuzzyquant as fq
+    >>> nearly_all = Quantifier(fq.ramp(0.5, 1), name="nearly all")
+    >>> nearly_all([0.5, 0.75, 1])
+    array([0. , 0.5, 1. ])
+    >>> print(fq.very(fq.most) & ~nearly_all)
+    very most and not nearly all
+
+    Compose quantifiers of one kind with ``&``, ``|``, ``~``, ``**`` and the hedges. They are
+    immutable. ``==`` compares how two were built, whatever their names; `equals` compares their values.
+
+    Parameters
+    ----------
+    membership : Membership or Quantifier
+        The shape. Pass a quantifier to give it another name.
+    name : str, optional
+        What ``str`` gives, and what sentences and legends use. By default, the shape's expression.
+    absolute : bool, optional
+        True for a quantifier of counts from 0 up, such as "about 5". By default it is relative, and
+        takes proportions in [0, 1].
+    """
+
+    membership: Membership
+    absolute: bool
+    name: str = field(compare=False)
+    _code: str = field(compare=False)
+
+    def __init__(
+        self, membership: Membership | Quantifier, *, name: str | None = None, absolute: bool | None = None
+    ) -> None:
+        if not isinstance(membership, Expression):
+            raise TypeError(
+                f"A quantifier needs a membership function such as ramp(0.3, 0.8), not {membership!r}. "
+                "Wrap your own function with custom(...), or read a phrase with parse_quantifier(...)."
+            )
+        if not isinstance(name, str | None):
+            raise TypeError(f"name must be text, not {name!r}.")
+        if not isinstance(absolute, bool | None):
+            raise TypeError(f"absolute must be True or False, not {absolute!r}.")
+        if absolute is None:
+            absolute = isinstance(membership, Quantifier) and membership.absolute
+        options = (f", name={name!r}" if name else "") + ", absolute=True" * absolute
+        vars(self).update(
+            membership=membership._tree,
+            absolute=absolute,
+            name=name or str(membership),
+            _code=f"Quantifier({membership!r}{options})",
+        )
+
+    @classmethod
+    def _written(cls, membership: Membership, absolute: bool, name: str, code: str) -> Quantifier:
+        """Build one that remembers the expression it came from."""
+        quantifier = object.__new__(cls)
+        vars(quantifier).update(membership=membership, absolute=absolute, name=name, _code=code)
+        return quantifier
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return self._code
+
+    @property
+    def _tree(self) -> Membership:
+        return self.membership
+
+    @property
+    def _domain(self) -> tuple[float, float]:
+        return 0, math.inf if self.absolute else 1
+
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        if self.absolute:
+            return self.membership._evaluate(within(x, 0.0, math.inf, name="x", rule="a count is at least 0"))
+        return self.membership._evaluate(within(x, 0.0, 1.0, name="x", rule=_PROPORTION_RULE))
+
+    def _require_same_kind(self, other: Any) -> None:
+        if not isinstance(other, Quantifier):
+            raise TypeError(f"Expected another quantifier, not {other!r}. Make one with Quantifier(...).")
+        if other.absolute != self.absolute:
+            counts, shares = (self, other) if self.absolute else (other, self)
+            raise TypeError(
+                f"'{counts}' is absolute (of counts) and '{shares}' is relative (of proportions). "
+                "The kinds do not mix: write both in one."
+            )
+
+    def _joined(self, other: Any, connective: Connective) -> Quantifier:
+        self._require_same_kind(other)
+        return self._written(
+            self.membership._joined(other.membership, connective),
+            self.absolute,
+            _notation.phrase_join(self.name, other.name, connective),
+            _notation.code_join(self._code, other._code, connective),
+        )
+
+    def _raised(self, exponent: Fraction) -> Quantifier:
+        name, code = _notation.phrase_power(self.name, exponent), _notation.code_power(self._code, exponent)
+        return self._written(self.membership._raised(exponent), self.absolute, name, code)
+
+    def _intensified(self) -> Quantifier:
+        name, code = _notation.phrase_prefix("definitely", self.name), f"intensify({self._code})"
+        return self._written(self.membership._intensified(), self.absolute, name, code)
+
+    def _negated(self) -> Quantifier:
+        name, code = _notation.phrase_prefix("not", self.name), _notation.code_not(self._code)
+        return self._written(~self.membership, self.absolute, name, code)
+
+    def antonym(self, *, total: Number | None = None) -> Quantifier:
+        """Return x ↦ Q(1 − x): "Q are P" says what "antonym of Q are not P" says.
+
+        >>> import fuzzyquant as fq
+        >>> fq.most.antonym().membership
+        ramp(0.7, 0.2)
+
+        An absolute quantifier needs `total`, the size of the universe, and gives Q(total − x).
+        """
+        return self._mirrored("antonym", self.membership, total)
+
+    def dual(self, *, total: Number | None = None) -> Quantifier:
+        """Return the negation of the antonym, x ↦ 1 − Q(1 − x). `total` is as for `antonym`.
+
+        >>> import fuzzyquant as fq
+        >>> fq.for_all.dual() == fq.exists
+        True
+        """
+        return self._mirrored("dual", ~self.membership, total)
+
+    def _mirrored(self, word: str, membership: Membership, total: Number | None) -> Quantifier:
+        if self.absolute and total is None:
+            raise ValueError(f"The {word} of '{self}' depends on how many there are: use {word}(total=n).")
+        if not self.absolute and total is not None:
+            raise ValueError(f"'{self}' is relative, so its {word} takes no total.")
+        whole = Fraction(1) if total is None else positive(total, "total")
+        name = _notation.phrase_prefix(f"{word} of", self.name) + f" out of {as_text(whole)}" * self.absolute
+        code = _notation.code_method(self._code, f"{word}({f'total={as_code(whole)}' * self.absolute})")
+        return self._written(membership._reflected(whole), self.absolute, name, code)
+
+    def owa_weights(self, n: int) -> FloatArray:
+        """Return Yager's OWA weights ``Q(i/n) − Q((i − 1)/n)``, of shape (n,), largest value first.
+
+        >>> import fuzzyquant as fq
+        >>> fq.most.owa_weights(5)
+        array([0. , 0.2, 0.4, 0.4, 0. ])
+
+        The quantifier must be regular. An absolute one must rise from 0 at 0 to 1 at n.
+        """
+        if operator.index(n) < 1:
+            raise ValueError(f"n must be at least 1, not {n}.")
+        counts = np.arange(n + 1, dtype=np.float64)
+        if not self.absolute:
+            self.require_regular()
+            return np.diff(self(counts / n))
+        values = self(counts)
+        if fault := _sampled_irregularity(counts, values):
+            raise ValueError(
+                f"'{self}' gives no weights for {n} values, as it must rise from 0 to 1: {fault}."
+            )
+        return np.diff(values)
+
+    def orness(self, n: int | None = None) -> float:
+        """Return how near a regular quantifier is to "exists" (1) rather than "for all" (0).
+
+        >>> import fuzzyquant as fq
+        >>> round(fq.most.orness(), 6), round(fq.most.orness(5), 6)
+        (0.45, 0.45)
+
+        With `n` it is the orness of the n OWA weights. Without, it is their limit: the area under Q.
+        """
+        if n is not None:
+            if n < 2:
+                raise ValueError(f"Orness needs at least 2 values, not {n}.")
+            return float(self.owa_weights(n) @ np.linspace(1, 0, n))
+        from scipy.integrate import quad
+
+        self.require_regular()
+        breaks = grid([self.membership], 0, 1, 1)
+        return float(quad(self, 0, 1, points=breaks, limit=200 + len(breaks), epsabs=1e-11, epsrel=0)[0])
+
+    def is_nondecreasing(self) -> Verdict:
+        """Prove that more is never less true, or find x₁ < x₂ with Q(x₁) > Q(x₂).
+
+        >>> import fuzzyquant as fq
+        >>> fq.very(fq.most).is_nondecreasing().holds
+        True
+        >>> fq.about(0.5, spread=0.2).is_nondecreasing().witness
+        (0.5, 0.7)
+        """
+        from fuzzyquant.symbolic._claims import monotone
+
+        return monotone(self, 1)
+
+    def is_nonincreasing(self) -> Verdict:
+        """Prove that more is never more true, or find x₁ < x₂ with Q(x₁) < Q(x₂).
+
+        >>> import fuzzyquant as fq
+        >>> fq.few.is_nonincreasing().holds
+        True
+        """
+        from fuzzyquant.symbolic._claims import monotone
+
+        return monotone(self, -1)
+
+    def is_regular(self) -> Verdict:
+        """Prove that it is non-decreasing from 0 at 0 to 1 at 1, or find a wrong end or a fall.
+
+        >>> import fuzzyquant as fq
+        >>> print(fq.few.is_regular())
+        Refuted that 'few' is regular: Q(0) = 1, not 0.
+
+        An absolute quantifier is not regular, and that verdict has no witness.
+        """
+        from fuzzyquant.symbolic._claims import regular
+
+        return regular(self)
+
+    def implies(self, other: Quantifier) -> Verdict:
+        """Prove that it is nowhere more true than the other, or find a point where it is.
+
+        >>> import fuzzyquant as fq
+        >>> fq.almost_all.implies(fq.most).holds
+        True
+        """
+        from fuzzyquant.symbolic._claims import implies
+
+        self._require_same_kind(other)
+        return implies(self, other)
+
+    def equals(self, other: Quantifier) -> Verdict:
+        """Prove that the two have the same values everywhere, or find a point where they differ.
+
+        >>> import fuzzyquant as fq
+        >>> fq.very(fq.most).equals(fq.most.and_(fq.most, norm="product")).holds
+        True
+        """
+        from fuzzyquant.symbolic._claims import equals
+
+        self._require_same_kind(other)
+        return equals(self, other)
+
+    def require_regular(self) -> None:
+        """Raise ValueError, with a witness, if it is absolute or is shown not to be regular.
+
+        >>> import fuzzyquant as fq
+        >>> fq.few.require_regular()
+        Traceback (most recent call last):
+        ValueError: 'few' is not a regular quantifier (...): Q(0) = 1, not 0. ...
+
+        This is the quick guard for code that needs regularity. It remembers its answer, forgives 1e-12
+        at the two ends, and passes a quantifier that can be neither proved nor refuted.
+        """
+        if self._irregularity:
+            raise ValueError(
+                f"'{self}' is not a regular quantifier (non-decreasing, from 0 at 0 to 1 at 1): "
+                f"{self._irregularity}. Use one such as 'most' or 'at least 60%'."
+            )
+
+    @cached_property
+    def _irregularity(self) -> str | None:
+        if self.absolute:
+            return "it takes counts, not proportions"
+        rises = -1 not in self.membership._directions(0, 1)
+        points = np.array([0.0, 1.0]) if rises else grid([self.membership], 0, 1, 256)
+        fault = _sampled_irregularity(points, self(points))
+        if fault or rises or self.membership._opaque:
+            return fault
+        verdict = self.is_nondecreasing()
+        return verdict.reason if verdict.holds is False else None
+
+
+def _sampled_irregularity(points: FloatArray, values: FloatArray) -> str | None:
+    """Describe how the values fail to rise from 0 to 1, if they do."""
+    for index, expected in ((0, 0), (-1, 1)):
+        if abs(values[index] - expected) > TOLERANCE:
+            return f"Q({points[index]:.12g}) = {values[index]:.12g}, not {expected}"
+    after = int(np.argmax(np.maximum.accumulate(values) - values))
+    before = int(np.argmax(values[: after + 1]))
+    if values[before] - values[after] <= 1e-9:
+        return None
+    first, second = (f"Q({points[i]:.12g}) = {values[i]:.12g}" for i in (before, after))
+    return f"{first} but {second}"

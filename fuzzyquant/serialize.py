@@ -1,0 +1,173 @@
+"""JSON for membership functions, quantifiers and measures, read through a closed table of node types."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from fuzzyquant import membership
+from fuzzyquant._numbers import from_text, plain
+from fuzzyquant.hedges import intensify
+from fuzzyquant.measures import Measure
+from fuzzyquant.membership import Membership, _linear, _smooth, _tree
+from fuzzyquant.norms import conjunction, disjunction
+from fuzzyquant.quantifiers import Quantifier, _named
+
+__all__ = ["from_json", "to_json"]
+
+FORMAT = "fuzzyquant"
+VERSION = 1
+MAX_DEPTH = 100
+
+# For each type: its class, and the checked constructor that takes the class's fields in order.
+_NODES: dict[str, tuple[type[Any], Callable[..., Membership]]] = {
+    "ramp": (_linear.Ramp, membership.ramp),
+    "step": (_linear.Step, lambda at, up, on: membership.step(at, rising=up, inclusive=on)),
+    "trapezoid": (_linear.Trapezoid, membership.trapezoid),
+    "piecewise_linear": (_linear.PiecewiseLinear, membership.piecewise_linear),
+    "gaussian": (_smooth.Gaussian, membership.gaussian),
+    "bell": (_smooth.Bell, membership.bell),
+    "sigmoid": (_smooth.Sigmoid, membership.sigmoid),
+    "not": (_tree.Not, Membership.__invert__),
+    "power": (_tree.Power, Membership.__pow__),
+    "intensify": (_tree.Intensified, intensify),
+}
+_TYPES = {cls: name for name, (cls, _) in _NODES.items()}
+_JOINS = {"and": conjunction, "or": disjunction}
+_NAMED = {value.name: value for value in vars(_named).values() if isinstance(value, Quantifier)}
+
+
+def to_json(value: Membership | Quantifier | Measure, *, indent: int | None = None) -> str:
+    """Return JSON text that `from_json` reads back as an equal value.
+
+    >>> to_json(membership.ramp(0.3, 0.8))
+    '{"format": "fuzzyquant", "version": 1, "membership": {"type": "ramp", "start": 0.3, "end": 0.8}}'
+
+    Raises ValueError for a value that holds your own function, or that is over 100 nodes deep.
+    """
+    body: dict[str, Any]
+    if isinstance(value, Membership):
+        body = {"membership": _encode_node(value, 1)}
+    elif isinstance(value, Quantifier):
+        body = {"quantifier": _encode_quantifier(value)}
+    elif isinstance(value, Measure):
+        from fuzzyquant.measures._json import encode
+
+        body = {"measure": encode(value, _encode_quantifier)}
+    else:
+        raise TypeError(f"to_json takes a membership function, a quantifier or a measure, not {value!r}.")
+    return json.dumps({"format": FORMAT, "version": VERSION, **body}, indent=indent, allow_nan=False)
+
+
+def from_json(text: str | bytes) -> Any:
+    """Return the membership function, quantifier or measure that JSON text describes.
+
+    >>> import fuzzyquant as fq
+    >>> from_json(to_json(fq.very(fq.most))) == fq.very(fq.most)
+    True
+
+    Nothing in the text is run. Raises ValueError, with the place, for anything that is not valid.
+    """
+    if not isinstance(text, str | bytes):
+        raise TypeError(f"from_json takes JSON text, not {type(text).__name__}. Read a file first.")
+    try:
+        document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+    except RecursionError:
+        raise ValueError(f"The JSON is nested more than {MAX_DEPTH} deep, which is the limit.") from None
+    except ValueError as error:
+        raise ValueError(f"Not valid JSON: {error}.") from None
+    if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
+        raise ValueError(f'Not written by to_json: the JSON lacks "format": "{FORMAT}".')
+    if (version := document.pop("version", None)) != VERSION:
+        advice = " Upgrade fuzzyquant." if isinstance(version, int) and version > VERSION else ""
+        raise ValueError(
+            f"The JSON has format version {version!r}, and this release reads {VERSION}.{advice}"
+        )
+    match list(document.items()):
+        case [("membership", data)]:
+            return _decode_node(data, "membership", 1)
+        case [("quantifier", data)]:
+            return _decode_quantifier(data)
+        case [("measure", data)]:
+            from fuzzyquant.measures._json import decode
+
+            return decode(data, _decode_quantifier)
+    raise ValueError(f"Expected one of membership, quantifier and measure, but found {list(document)}.")
+
+
+def _encode_quantifier(quantifier: Quantifier) -> dict[str, Any]:
+    shape = _encode_node(quantifier.membership, 1)
+    return {"name": quantifier.name, "absolute": quantifier.absolute, "membership": shape}
+
+
+def _decode_quantifier(data: Any) -> Quantifier:
+    name, absolute, shape = _fields(data, ["name", "absolute", "membership"], "quantifier")
+    if not (isinstance(name, str) and isinstance(absolute, bool)):
+        raise ValueError("quantifier: name must be text, and absolute must be true or false.")
+    quantifier = Quantifier(_decode_node(shape, "quantifier.membership", 1), name=name, absolute=absolute)
+    return _NAMED[name] if _NAMED.get(name) == quantifier else quantifier
+
+
+def _encode_node(node: Any, depth: int) -> dict[str, Any]:
+    def encode(value: Any) -> Any:
+        if isinstance(value, Membership):
+            return _encode_node(value, depth + 1)
+        if isinstance(value, tuple):
+            return [encode(item) for item in value]
+        if isinstance(value, Fraction):
+            return str(value) if isinstance(number := plain(value), Fraction) else number
+        return value
+
+    if depth > MAX_DEPTH:
+        raise ValueError(f"The expression is more than {MAX_DEPTH} deep, which is the limit for JSON.")
+    if isinstance(node, _tree.Join):
+        kind = "or" if node.connective.disjunctive else "and"
+        sides = {"left": encode(node.left), "right": encode(node.right)}
+        return {"type": kind, "norm": str(node.connective), **sides}
+    if type(node) not in _TYPES:
+        raise ValueError(
+            f"{node!r} is your own function, which cannot be saved as JSON. "
+            "Build it from the shapes, or approximate it with piecewise_linear."
+        )
+    fields = {field.name: encode(getattr(node, field.name)) for field in dataclasses.fields(node)}
+    return {"type": _TYPES[type(node)], **fields}
+
+
+def _decode_node(data: Any, where: str, depth: int) -> Membership:
+    if depth > MAX_DEPTH:
+        raise ValueError(f"The JSON is nested more than {MAX_DEPTH} deep, which is the limit.")
+    kind = data.get("type") if isinstance(data, dict) else None
+    if not isinstance(kind, str) or kind not in _NODES | _JOINS:
+        raise ValueError(f"{where}: unknown type {kind!r}. The types are: {', '.join(_NODES | _JOINS)}.")
+    names = ["left", "right", "norm"]
+    if kind in _NODES:
+        names = [field.name for field in dataclasses.fields(_NODES[kind][0])]
+    fields = dict(zip(names, _fields(data, ["type", *names], where)[1:], strict=True))
+    operands = [
+        _decode_node(fields.pop(name), f"{where}.{name}", depth + 1)
+        for name in names
+        if name in ("operand", "left", "right")
+    ]
+    try:
+        if kind in _JOINS:
+            return _tree.Join(operands[0], operands[1], _JOINS[kind](fields["norm"]))
+        return _NODES[kind][1](*operands, *(_numbers(value, 2) for value in fields.values()))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{where}: {error}") from None
+
+
+def _numbers(value: Any, levels: int) -> Any:
+    """Turn the numerals among the values, in lists so many levels deep, into fractions."""
+    if isinstance(value, list) and levels:
+        return [_numbers(item, levels - 1) for item in value]
+    return from_text(value) if isinstance(value, str) else value
+
+
+def _fields(data: Any, names: list[str], where: str) -> list[Any]:
+    if not isinstance(data, dict) or set(data) != set(names):
+        found = (", ".join(map(repr, data)) or "none") if isinstance(data, dict) else "no object"
+        raise ValueError(f"{where}: expected the keys {', '.join(map(repr, names))}, but found {found}.")
+    return [data[name] for name in names]
