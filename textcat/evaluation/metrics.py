@@ -1,0 +1,225 @@
+"""How well predicted label sets match the true ones.
+
+Macro averages run over the labels of the training and test sets together, and count 0/0 as 0.
+The example-F1 of two empty sets is 1.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from textcat._checks import one_of
+from textcat._types import BoolArray
+from textcat.errors import TextcatError
+
+AVERAGES = ("micro", "macro", "example")
+
+
+@dataclass(frozen=True)
+class CategoryMetrics:
+    """One category's figures; ``support`` documents have it, and ``predicted`` were given it."""
+
+    precision: float
+    recall: float
+    f1: float
+    support: int
+    predicted: int
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """The figures of a set of predictions; `score_labels` computes them.
+
+    Attributes
+    ----------
+    documents : int
+    micro_f1, micro_precision, micro_recall : float
+        Over all (document, category) pairs together.
+    macro_f1, macro_precision, macro_recall : float
+        Means over the categories of the training and test sets together, with 0/0 as 0.
+    example_f1 : float
+        The mean over documents; two empty sets score 1.
+    exact_match : float
+        The share of documents whose whole label set is right.
+    labels_per_document, true_labels_per_document : float
+        The mean size of the predicted sets, and of the true ones.
+    categories : dict of str to CategoryMetrics
+        Precision, recall, F1 and counts by category, in order of name.
+    unseen_labels : dict of str to int
+        The true labels that training never saw, with their numbers of documents. They count as missed.
+    """
+
+    documents: int
+    micro_f1: float
+    macro_f1: float
+    example_f1: float
+    micro_precision: float
+    micro_recall: float
+    macro_precision: float
+    macro_recall: float
+    exact_match: float
+    labels_per_document: float
+    true_labels_per_document: float
+    categories: dict[str, CategoryMetrics]
+    unseen_labels: dict[str, int]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the figures as plain values, ready for JSON."""
+        return asdict(self)
+
+
+class Tally:
+    """Counts over chunks of documents. They are whole numbers, so any split gives the same figures.
+
+    >>> first, second = Tally(["corn", "oil"]), Tally(["corn", "oil"])
+    >>> first.add([["corn"]], [["corn"]]).merge(second.add([["oil"]], [[]])).metrics().micro_recall
+    0.5
+    """
+
+    def __init__(self, classes: Iterable[str] | None = None) -> None:
+        self.classes = None if classes is None else set(_plain(classes))
+        self.support: Counter[str] = Counter()
+        self.predicted: Counter[str] = Counter()
+        self.correct: Counter[str] = Counter()
+        #: Documents by (correct labels, true plus predicted labels), which settle their F1.
+        self.outcomes: Counter[tuple[int, int]] = Counter()
+
+    def add(self, true: Iterable[Iterable[str] | str], predicted: Iterable[Iterable[str] | str]) -> Self:
+        """Count a chunk: the true and the predicted names of each document."""
+        wanted, given = _label_sets(true), _label_sets(predicted)
+        if len(wanted) != len(given):
+            raise TextcatError(f"There are {len(wanted)} true label sets, but {len(given)} predicted ones.")
+        correct = list(map(set.intersection, wanted, given))
+        for counter, sets in ((self.support, wanted), (self.predicted, given), (self.correct, correct)):
+            counter.update(name for names in sets for name in names)
+        self.outcomes.update(
+            (len(c), len(w) + len(g)) for c, w, g in zip(correct, wanted, given, strict=True)
+        )
+        return self
+
+    def merge(self, other: Tally) -> Self:
+        """Add another tally's counts to this one."""
+        if other.classes is not None:
+            self.classes = other.classes | (self.classes or set())
+        self.support += other.support
+        self.predicted += other.predicted
+        self.correct += other.correct
+        self.outcomes += other.outcomes
+        return self
+
+    def metrics(self) -> Metrics:
+        """Return the figures for all that was counted."""
+        n = self.outcomes.total()
+        if not n:
+            raise TextcatError("There are no labelled documents to evaluate.")
+        names = sorted({*(self.classes or ()), *self.support, *self.predicted}, key=str)
+        categories = {
+            name: _category(self.correct[name], self.support[name], self.predicted[name]) for name in names
+        }
+        pooled = _category(self.correct.total(), self.support.total(), self.predicted.total())
+        outcomes = self.outcomes.items()
+
+        def macro(figure: str) -> float:
+            return _ratio(math.fsum(getattr(one, figure) for one in categories.values()), len(categories))
+
+        return Metrics(
+            documents=n,
+            micro_f1=pooled.f1,
+            macro_f1=macro("f1"),
+            example_f1=math.fsum(k * (2 * hits / size if size else 1) for (hits, size), k in outcomes) / n,
+            micro_precision=pooled.precision,
+            micro_recall=pooled.recall,
+            macro_precision=macro("precision"),
+            macro_recall=macro("recall"),
+            exact_match=sum(k for (hits, size), k in outcomes if 2 * hits == size) / n,
+            labels_per_document=pooled.predicted / n,
+            true_labels_per_document=pooled.support / n,
+            categories=categories,
+            unseen_labels={
+                name: self.support[name]
+                for name in names
+                if self.classes is not None and name not in self.classes and self.support[name]
+            },
+        )
+
+
+def score_labels(
+    true: Iterable[Iterable[str] | str],
+    predicted: Iterable[Iterable[str] | str],
+    *,
+    classes: Iterable[str] | None = None,
+) -> Metrics:
+    """Compare predicted label sets with the true ones.
+
+    >>> metrics = score_labels([["corn", "grain"], ["oil"]], [["grain"], ["oil"]])
+    >>> metrics.micro_f1, metrics.exact_match, metrics.categories["corn"].recall
+    (0.8, 0.5, 0.0)
+
+    Parameters
+    ----------
+    true, predicted : iterable of lists of str
+        The names for each document. A bare string is one name.
+    classes : iterable of str, optional
+        The labels of the training set. They join the macro averages, and show which true labels
+        the model could not know.
+    """
+    return Tally(classes).add(true, predicted).metrics()
+
+
+def f1(Y: Any, predicted: Any, average: str = "micro") -> float:
+    """Return an F1 of two 0/1 matrices, dense or sparse; macro-F1 runs over all their columns.
+
+    >>> f1([[1, 1], [0, 0]], [[1, 0], [0, 0]], "macro")
+    0.5
+    """
+    one_of("average", average, AVERAGES)
+    true, given = _as_mask(Y), _as_mask(predicted)
+    if true.shape != given.shape or true.ndim != 2:
+        raise TextcatError(f"Two matrices of one shape are needed, not {true.shape} and {given.shape}.")
+    n, width = true.shape
+
+    def counts(mask: BoolArray) -> Any:
+        if average == "micro":
+            return np.array([np.count_nonzero(mask)])
+        # Labels are few, so counting their places beats summing the whole matrix along an axis.
+        places = np.flatnonzero(mask)
+        if average == "macro":
+            return np.bincount(places % width, minlength=width)
+        return np.bincount(places // width, minlength=n)
+
+    sizes = counts(true) + counts(given)
+    scores = np.where(sizes > 0, 2 * counts(true & given) / np.maximum(sizes, 1), average == "example")
+    return _ratio(math.fsum(scores.tolist()), len(scores))
+
+
+def _as_mask(matrix: Any) -> BoolArray:
+    return np.asarray(matrix.astype(bool).toarray() if sparse.issparse(matrix) else matrix, dtype=bool)
+
+
+def _plain(names: Iterable[Any]) -> Iterable[Any]:
+    return names.tolist() if isinstance(names, np.ndarray) else names
+
+
+def _label_sets(documents: Iterable[Iterable[str] | str]) -> list[set[str]]:
+    return [{names} if isinstance(names, str) else set(_plain(names)) for names in _plain(documents)]
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+def _category(correct: int, support: int, predicted: int) -> CategoryMetrics:
+    return CategoryMetrics(
+        precision=_ratio(correct, predicted),
+        recall=_ratio(correct, support),
+        f1=_ratio(2 * correct, support + predicted),
+        support=support,
+        predicted=predicted,
+    )
