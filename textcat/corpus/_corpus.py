@@ -7,7 +7,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from textcat.corpus import _formats
@@ -137,6 +137,17 @@ class Corpus:
     ) -> Iterator[Document]:
         reading = Reading(self._options, labels, note or self._note, keep_cells)
         return chain.from_iterable(_formats.read(source, reading) for source in self._sources)
+
+    def _columns(self) -> list[str]:
+        """Return the names of the cells that ``_rows(keep_cells=True)`` keeps, over all the files."""
+        reading = Reading(self._options, "ignored", self._note, keep_cells=True)
+        names: dict[str, Any] = {}
+        for source in self._sources:
+            # Only in JSON can a later row have fields that the first lacks.
+            rows = None if _formats.format_of(source, reading) in ("json", "jsonl") else 1
+            for document in islice(_formats.read(source, reading), rows):
+                names.update(document._cells or {})
+        return list(names)
 
     def _note(self, message: str) -> None:
         if message not in self._noted:

@@ -23,6 +23,9 @@ from textcat.errors import CorpusError
 #: Room for the longest document with every character written as a JSON escape.
 MAX_RECORD_CHARACTERS = 8 * MAX_DOCUMENT_CHARACTERS
 BOM = "\ufeff"
+_SNIFFED_CHARACTERS = 1_000_000
+_DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg", ".pptx", ".numbers", ".png", ".jpg")
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z")
 
 
 class _Spool:
@@ -50,6 +53,8 @@ class Source:
     name: str
     encoding: str = "utf-8"
     spool: _Spool | None = field(default=None, compare=False)
+    #: What the places in this file are called.
+    unit: str = "line"
 
     @classmethod
     def of(cls, source: PathLike | IO[Any], encoding: str) -> Source:
@@ -80,9 +85,9 @@ class Source:
         """The extension in lower case, less any ``.gz``."""
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
-    def at(self, line: int | None, unit: str = "line") -> str:
+    def at(self, line: int | None) -> str:
         """Return a place in the file, as a message gives it."""
-        return self.name if line is None else f"{self.name}, {unit} {line}"
+        return self.name if line is None else f"{self.name}, {self.unit} {line}"
 
     def error(self, line: int | None, problem: str) -> CorpusError:
         """Return an error that names the file and the line."""
@@ -127,10 +132,31 @@ class Source:
                 # Files that were joined end to end have marks on later lines too.
                 yield line.lstrip(BOM) if line[0] == BOM else line
 
-    def too_long(self, line: int | None, unit: str = "line") -> CorpusError:
+    def first_lines(self, most: int) -> list[str]:
+        """Return the first lines, or the start of them if they are very long."""
+        with self.text() as stream:
+            lines, room = [], _SNIFFED_CHARACTERS
+            while len(lines) < most and (line := stream.readline(room)):
+                lines.append(line.lstrip(BOM))
+                room -= len(line)
+        # UTF-16 of Latin letters passes for UTF-8, with a NUL beside each letter.
+        if lines and 3 * lines[0].count("\0") > len(lines[0]):
+            raise self.encoding_error(1)
+        return lines
+
+    def refuse_unreadable(self) -> None:
+        """Raise for the kinds of file that people may expect to work, and that do not."""
+        if self.suffix in _DOCUMENT_SUFFIXES:
+            raise self.error(None, f"cannot read {self.suffix} files. Save the text as .txt or CSV first.")
+        if self.suffix in _ARCHIVE_SUFFIXES:
+            raise self.error(
+                None, f"cannot read {self.suffix} files. Unpack it first; only gzip is read as is."
+            )
+
+    def too_long(self, line: int | None) -> CorpusError:
         """Return the error for a document past the limit."""
         return CorpusError(
-            f"{self.at(line, unit)}: a document is longer than the limit of "
+            f"{self.at(line)}: a document is longer than the limit of "
             f"{MAX_DOCUMENT_CHARACTERS:,} characters. Split or shorten it."
         )
 

@@ -5,6 +5,7 @@ Each file has its own tally, so files can be read on different machines and sett
 
 from __future__ import annotations
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -85,9 +86,9 @@ def settle(tallies: Sequence[Tally], note: Callable[[str], None]) -> list[IntArr
         )
     spellings = defaultdict(list)
     for label in sorted(set().union(*(tally.labels for tally in tallies))):
-        spellings[label.casefold()].append(label)
+        spellings[unicodedata.normalize("NFKC", label).casefold().rstrip(".")].append(label)
     if alike := [" and ".join(map(repr, labels)) for labels in spellings.values() if len(labels) > 1]:
-        note(f"Labels that differ only in case are kept apart: {listing(alike)}.")
+        note(f"Labels that differ only in case or form are kept apart: {listing(alike)}.")
     return _replaced(tallies, note)
 
 

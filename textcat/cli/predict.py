@@ -1,0 +1,122 @@
+"""``textcat predict``."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from textcat.cli._inputs import corpus_options
+from textcat.cli._terminal import note, progress
+from textcat.corpus import Document, _writers, read_corpus
+from textcat.corpus._messages import count
+from textcat.corpus._names import has_predictions
+
+if TYPE_CHECKING:
+    from textcat.corpus._writers import Predicted
+
+
+@click.command("predict")
+@click.argument("model_path", metavar="MODEL")
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1)
+@click.option("--text", "texts", multiple=True, help="A text to label, in place of INPUT. May be repeated.")
+@click.option("-o", "--output", metavar="FILE", help="Write here, in the format that the name gives.")
+@click.option(
+    "--output-format",
+    type=click.Choice(_writers.OUTPUT_FORMATS, case_sensitive=False),
+    metavar="NAME",
+    help=f"One of {', '.join(_writers.OUTPUT_FORMATS)}. Default: by the name of FILE, or else jsonl.",
+)
+@click.option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Mark for review the rows whose labels are less likely than this to be all right.",
+)
+@click.option("--jobs", type=int, metavar="N", help="Number of processes; -1 uses every core.")
+@corpus_options
+def command(
+    model_path: str,
+    inputs: tuple[str, ...],
+    texts: tuple[str, ...],
+    output: str | None,
+    output_format: str | None,
+    min_probability: float | None,
+    jobs: int | None,
+    reading: dict[str, Any],
+) -> None:
+    """Label new texts with a trained model.
+
+    INPUT is a file, a folder, or - for standard input. There is one row of output for each row of input, in
+    order. CSV, TSV and xlsx output keeps the input's columns, and adds predicted_labels, confidence,
+    probability and needs_review.
+    """
+    import textcat
+
+    if bool(inputs) == bool(texts):
+        raise click.UsageError("Give either INPUT (- for standard input) or --text.")
+    if jobs == 0:
+        raise click.BadParameter("must be a number of processes, or -1 for every core.", param_hint="--jobs")
+    output = None if output == "-" else output
+    format = output_format or ("jsonl" if output is None else _writers.output_format(output))
+    _check_output(output, format, (model_path, *inputs))
+    model = textcat.load(model_path)
+    documents, columns = _documents(inputs, texts, reading, as_table=format in _writers.TABLE_FORMATS)
+    if has_predictions(columns):
+        note("Note: the input's earlier predictions are replaced in the output.")
+
+    waiting: deque[Document] = deque()
+    rows = to_review = 0
+
+    def texts_of_documents() -> Iterator[str]:
+        for document in documents:
+            waiting.append(document)
+            yield document.text
+
+    def results(show: Callable[[str], None]) -> Iterator[tuple[Document, Predicted]]:
+        nonlocal rows, to_review
+        for prediction in model.predict_stream(
+            texts_of_documents(), min_probability=min_probability, n_jobs=jobs
+        ):
+            if rows % 1000 == 0:
+                show(f"Labelled {rows:,} documents")
+            rows += 1
+            to_review += prediction.needs_review
+            yield waiting.popleft(), prediction
+
+    # Rows that scroll by on a terminal are their own sign of progress.
+    quiet = output is None and sys.stdout.isatty()
+    with (
+        nullcontext(sys.stdout.buffer) if output is None else _writers.open_output(output) as stream,
+        nullcontext(lambda message: None) if quiet else progress() as show,
+    ):
+        _writers.write_predictions(results(show), stream, format, columns)
+    if output is not None:
+        note(f"Wrote {count(rows, 'row')} to {output}; {to_review:,} to review.")
+    elif not rows:
+        note("Note: the input has no rows.")
+
+
+def _check_output(output: str | None, format: str, inputs: Iterable[str]) -> None:
+    if output is None:
+        if format == "xlsx" and sys.stdout.isatty():
+            raise click.UsageError("A workbook cannot be shown on a terminal. Name a file with -o.")
+    elif os.path.isfile(output):
+        for path in inputs:
+            if os.path.exists(path) and os.path.samefile(path, output):
+                raise click.UsageError(f"The output would overwrite {path}. Name another file with -o.")
+
+
+def _documents(
+    inputs: tuple[str, ...], texts: tuple[str, ...], reading: dict[str, Any], *, as_table: bool
+) -> tuple[Iterable[Document], list[str]]:
+    """Return the documents, and the columns that a table of predictions keeps."""
+    if texts:
+        return [Document(row, text, _cells={"text": text}) for row, text in enumerate(texts, 1)], ["text"]
+    corpus = read_corpus(inputs, **reading)
+    return corpus._rows("ignored", keep_cells=as_table), corpus._columns() if as_table else []

@@ -1,0 +1,178 @@
+"""JSON Lines and JSON arrays, both read a record at a time."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from textcat._limits import MAX_NESTING
+from textcat.corpus import _names
+from textcat.corpus._document import Document
+from textcat.corpus._messages import quoted
+from textcat.corpus._options import Reading
+from textcat.corpus._records import Record, read_records
+from textcat.corpus._source import BOM, MAX_RECORD_CHARACTERS, Source
+from textcat.errors import CorpusError
+
+# Not strict: a tab typed inside a string can only mean a tab.
+_decode = json.JSONDecoder(strict=False).raw_decode
+_NOT_SPACE = re.compile(rf"[^\s{BOM}]")
+_BLOCK = 1 << 16
+
+
+def read_json(source: Source, reading: Reading) -> Iterator[Document]:
+    """Yield the documents of a JSON file, whichever way its records are laid out."""
+    first = next((line.strip() for line in source.first_lines(100) if line.strip()), "")
+    parse = _line_values if first.startswith("{") and first.endswith("}") else _streamed_values
+    return read_records(source, lambda: _records(source, parse(source), reading), reading)
+
+
+def _records(source: Source, values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[Record]:
+    head = list(islice(values, 2))
+    if len(head) == 1 and (name := _wrapped_list(head[0][1], reading)) is not None:
+        reading.note(f"{source.name}: reading the records under {quoted(name)}.")
+        head = [(head[0][0], value) for value in head[0][1][name]]
+    for line, value in chain(head, values):
+        if type(value) is dict:
+            for field in value.values():
+                if type(field) is dict or (type(field) is list and field):
+                    _check_nesting(source, line, field)
+            yield line, value
+        elif type(value) is str:
+            yield line, {"text": value}
+        else:
+            raise source.error(
+                line, f'found {quoted(value)}, not a record like {{"text": "...", "labels": ["..."]}}.'
+            )
+
+
+def _wrapped_list(value: Any, reading: Reading) -> str | None:
+    """Return the name of the one list of records in an export like ``{"count": 2, "tickets": [...]}``."""
+    if not isinstance(value, dict):
+        return None
+    wanted = {name.split(".")[0] for name in reading.options.text_column}
+    if wanted & value.keys() or any(_names.key(name) == "text" for name in value):
+        return None
+    lists = [
+        name for name, each in value.items() if isinstance(each, list) and each and type(each[0]) is dict
+    ]
+    return lists[0] if len(lists) == 1 and _names.label_rank(lists[0]) is None else None
+
+
+def _check_nesting(source: Source, line: int, field: Any) -> None:
+    level = field.values() if type(field) is dict else field
+    for _ in range(MAX_NESTING - 1):
+        inner = []
+        for value in level:
+            if type(value) is list:
+                inner.append(value)
+            elif type(value) is dict:
+                inner.append(list(value.values()))
+        if not inner:
+            return
+        level = chain.from_iterable(inner)
+    raise _too_deep(source, line)
+
+
+def _line_values(source: Source) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(source.lines(), 1):
+        if line[:1] != "{":
+            line = line.strip()
+            if not line:
+                continue
+        try:
+            value, end = _decode(line)
+            if line[end:].strip() not in ("", ","):
+                raise json.JSONDecodeError("Text after the record", line, end)
+        except (ValueError, RecursionError) as error:
+            raise _malformed(source, number, error, line) from None
+        yield number, value
+
+
+def _streamed_values(source: Source) -> Iterator[tuple[int, Any]]:
+    """Yield the items of arrays, and any values that follow one another outside an array."""
+    with source.text() as stream:
+        scanner = _Scanner(source, stream)
+        while mark := scanner.peek():
+            if mark != "[":
+                yield scanner.value()
+                if scanner.peek() == ",":
+                    scanner.at += 1
+                continue
+            scanner.at += 1
+            while scanner.peek() not in ("]", ""):
+                yield scanner.value()
+                if scanner.peek() == ",":
+                    scanner.at += 1
+                elif scanner.peek() not in ("]", ""):
+                    raise source.error(scanner.line, "not valid JSON: a comma is missing between records.")
+            if not scanner.peek():
+                raise source.error(scanner.line, "the JSON array has no closing ']'. Is the file cut off?")
+            scanner.at += 1
+
+
+class _Scanner:
+    """A window on a stream of JSON that holds about one value."""
+
+    def __init__(self, source: Source, stream: IO[str]) -> None:
+        self.source, self.stream = source, stream
+        self.buffer, self.at, self.line = "", 0, 1
+
+    def peek(self) -> str:
+        """Move to the next character that is not a space and return it; it is empty at the end."""
+        while True:
+            found = _NOT_SPACE.search(self.buffer, self.at)
+            self._move(found.start() if found else len(self.buffer))
+            if found or not self._read_more():
+                return found[0] if found else ""
+
+    def value(self) -> tuple[int, Any]:
+        """Return the line of the next value and the value."""
+        while True:
+            try:
+                value, end = _decode(self.buffer, self.at)
+            except json.JSONDecodeError as error:
+                is_cut = error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - 16
+                if is_cut and self._read_more():
+                    continue
+                line = self.line + self.buffer.count("\n", self.at, error.pos)
+                raise _malformed(self.source, line, error, self.buffer) from None
+            except (ValueError, RecursionError) as error:
+                raise _malformed(self.source, self.line, error, self.buffer) from None
+            line = self.line
+            self._move(end)
+            return line, value
+
+    def _move(self, to: int) -> None:
+        self.line += self.buffer.count("\n", self.at, to)
+        self.at = to
+
+    def _read_more(self) -> bool:
+        held = len(self.buffer) - self.at
+        if held >= MAX_RECORD_CHARACTERS:
+            raise self.source.too_long(self.line)
+        # Doubling keeps the work on one long value linear.
+        more = self.stream.read(max(_BLOCK, held))
+        if more:
+            self.buffer, self.at = self.buffer[self.at :] + more, 0
+        return bool(more)
+
+
+def _malformed(source: Source, line: int, error: Exception, text: str) -> CorpusError:
+    if isinstance(error, RecursionError):
+        return _too_deep(source, line)
+    if not isinstance(error, json.JSONDecodeError):
+        return source.error(line, "a number has too many digits. Put it in quotes.")
+    near = text[error.pos : error.pos + 30].split("\n")[0]
+    problem = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+    where = f"at {quoted(near)}" if near else "at the end"
+    return source.error(line, f"not valid JSON: {problem} {where}. Correct the line, or check --format.")
+
+
+def _too_deep(source: Source, line: int) -> CorpusError:
+    return source.error(
+        line, f"the JSON is nested deeper than the limit of {MAX_NESTING} levels. Flatten it."
+    )

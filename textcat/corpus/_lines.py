@@ -1,0 +1,93 @@
+"""Text with no columns: fastText's labelled lines, plain lines, and whole files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from textcat._limits import MAX_DOCUMENT_CHARACTERS
+from textcat.corpus._document import Document
+from textcat.corpus._labels import BadCell, LabelReader, Labels
+from textcat.corpus._messages import quoted
+from textcat.corpus._options import Reading
+from textcat.corpus._source import BOM, Source
+
+PREFIX = "__label__"
+# As in fastText, labels may stand anywhere on the line.
+_LABEL_RUN = re.compile(rf"(?<!\S)((?:{PREFIX}\S*+\s*+)++)")
+_NO_LABELS = (
+    "plain text has no labels. Use a table with a label column, fastText's __label__ lines, "
+    "or a folder for each category; or check --format."
+)
+
+
+def read_fasttext(source: Source, reading: Reading) -> Iterator[Document]:
+    """Yield a document for each line like ``__label__a __label__b text``."""
+    reader, separator = LabelReader(reading.options), reading.options.label_separator
+
+    @lru_cache(maxsize=50_000)
+    def parse(run: str) -> Labels:
+        names = [name.strip().rstrip(",;") for name in run.split(PREFIX)[1:]]
+        if not all(names):
+            raise BadCell(f"{PREFIX} has no name after it. Remove the space, or the prefix.")
+        if separator is not None:
+            return reader.cells(names)
+        if doubtful := [name for name in names if "," in name]:
+            raise BadCell(
+                f"{quoted(PREFIX + doubtful[0])} has a comma in it. Use --label-separator ',' if it is "
+                "several labels, or --label-separator none if it is one."
+            )
+        return reader.cell(names)
+
+    for number, (line, content) in enumerate(_filled_lines(source), 1):
+        pieces = _LABEL_RUN.split(content)
+        text, run = "".join(pieces[::2]).strip(), "".join(pieces[1::2])
+        try:
+            labels = parse(run) if run else reader.blank
+        except BadCell as problem:
+            if reading.labels != "ignored":
+                raise source.error(line, str(problem)) from None
+            labels = None
+        cells = {"text": text, "labels": labels} if reading.keep_cells else None
+        yield Document(number, text, labels, False, cells)
+
+
+def read_lines(source: Source, reading: Reading) -> Iterator[Document]:
+    """Yield a document for each line that is not blank."""
+    for number, (line, text) in enumerate(_filled_lines(source), 1):
+        if reading.labels == "required":
+            raise source.error(None, _NO_LABELS)
+        if number == 2 and reading.options.format is None:
+            reading.note(
+                f"{source.name}: reading a document from each line. For one in all, use --format text."
+            )
+        yield Document(
+            number, text, None, False, {"line": line, "text": text} if reading.keep_cells else None
+        )
+
+
+def read_text(source: Source, reading: Reading) -> Iterator[Document]:
+    """Yield a whole file as one document, with the file's name for its id."""
+    if reading.labels == "required":
+        raise source.error(None, _NO_LABELS)
+    text = whole_text(source)
+    cells = {"file": source.name, "text": text} if reading.keep_cells else None
+    yield Document(source.name, text, None, False, cells)
+
+
+def whole_text(source: Source) -> str:
+    """Return all the text of a file."""
+    with source.text() as stream:
+        text = stream.read(MAX_DOCUMENT_CHARACTERS + 1)
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise source.too_long(None)
+    return text.lstrip(BOM).strip()
+
+
+def _filled_lines(source: Source) -> Iterator[tuple[int, str]]:
+    for line, content in enumerate(source.lines(), 1):
+        if text := content.strip():
+            if len(text) > MAX_DOCUMENT_CHARACTERS:
+                raise source.too_long(line)
+            yield line, text

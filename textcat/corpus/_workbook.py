@@ -1,0 +1,140 @@
+"""Workbooks: xlsx, and the other kinds that calamine reads."""
+
+from __future__ import annotations
+
+import datetime
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import IO, TYPE_CHECKING, Any
+
+from textcat.corpus._document import Document
+from textcat.corpus._header import Row, named_header
+from textcat.corpus._messages import listing, quoted
+from textcat.corpus._options import Reading
+from textcat.corpus._source import Source
+from textcat.corpus._table import read_table, take_head
+from textcat.errors import CorpusError
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+# A sheet is unpacked whole into memory, with room for every cell of the rectangle that it spans.
+MAX_WORKBOOK_BYTES = 2 * 2**30
+MAX_SHEET_CELLS = 100_000_000
+_DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+
+
+class Typed(str):
+    """A number, date or truth value as a spreadsheet shows it, which remembers what it was."""
+
+    value: Any
+
+
+def read_workbook(source: Source, reading: Reading) -> Iterator[Document]:
+    """Yield the documents of one sheet."""
+    from python_calamine import CalamineWorkbook
+
+    with source.binary() as stream, _as_damage(source):
+        _check_size(source, stream)
+        stream.seek(0)
+        with CalamineWorkbook.from_filelike(stream) as workbook:
+            sheet = _choose_sheet(source, workbook, reading)
+            has_others = len(workbook.sheet_names) > 1
+    if sheet is None:
+        return iter(())
+    name = f"{source.name}, sheet {quoted(sheet.name)}" if has_others else source.name
+    return read_table(replace(source, name=name, unit="row"), _rows(source, sheet), reading)
+
+
+@contextmanager
+def _as_damage(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # A panic in calamine's Rust is no Exception, and its class cannot be imported.
+        is_failure = isinstance(error, Exception) or type(error).__name__ == "PanicException"
+        if not is_failure or isinstance(error, CorpusError | MemoryError):
+            raise
+        raise source.error(
+            None,
+            f"not a workbook, or a damaged or password-protected one ({str(error)[:200]}). "
+            "Save it again as xlsx or CSV, or check --format.",
+        ) from None
+
+
+def _check_size(source: Source, stream: IO[bytes]) -> None:
+    if not zipfile.is_zipfile(stream):
+        return
+    with zipfile.ZipFile(stream) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise source.error(
+                None, f"unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 30} GiB. Save it as CSV."
+            )
+        for name in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                continue
+            with archive.open(name) as sheet:
+                corner = _DIMENSION.search(sheet.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
+                if width * int(corner[2]) > MAX_SHEET_CELLS:
+                    raise source.error(
+                        None,
+                        f"a sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
+                        f"{MAX_SHEET_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV.",
+                    )
+
+
+def _choose_sheet(source: Source, workbook: CalamineWorkbook, reading: Reading) -> CalamineSheet | None:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    names, wanted = workbook.sheet_names, reading.options.sheet
+    if wanted is not None:
+        numerals = [str(number + 1) for number in range(len(names))]
+        for spellings in ([name.strip().casefold() for name in names], numerals):
+            if wanted.strip().casefold() in spellings:
+                return workbook.get_sheet_by_index(spellings.index(wanted.strip().casefold()))
+        raise source.error(None, f"no sheet {quoted(wanted)}. Found: {listing(names)}. Check --sheet.")
+    evidence, chosen = {}, None
+    for about in workbook.sheets_metadata:
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
+            sheet = workbook.get_sheet_by_name(about.name)
+            if head := take_head(_rows(source, sheet), most=50):
+                evidence[about.name] = named_header(head, reading.options)[0]
+                if evidence[about.name] == max(evidence.values()):
+                    chosen = sheet
+    if chosen is not None and len(evidence) > 1:
+        best = [name for name in evidence if evidence[name] == evidence[chosen.name]]
+        if len(best) > 1:
+            raise source.error(
+                None, f"the documents could be on sheets {listing(map(quoted, best))}. Name one with --sheet."
+            )
+        others = listing(quoted(name) for name in evidence if name != chosen.name)
+        reading.note(f"{source.name}: reading sheet {quoted(chosen.name)}, not {others}. See --sheet.")
+    return chosen
+
+
+def _rows(source: Source, sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is None:
+        return
+    with _as_damage(source):
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            yield number, [_shown(cell) for cell in cells]
+
+
+def _shown(value: Any) -> str:
+    if type(value) is str:
+        return value.replace("\r\n", "\n")
+    if isinstance(value, bool):
+        cell = Typed(str(value).upper())
+    elif isinstance(value, float):
+        cell = Typed(int(value) if value.is_integer() and abs(value) < 1e16 else value)
+    elif isinstance(value, datetime.datetime):
+        cell = Typed(value.isoformat(" "))
+    else:
+        cell = Typed(value)
+    cell.value = value
+    return cell
