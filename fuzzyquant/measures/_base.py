@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -54,7 +54,7 @@ class Measure(ABC):
     #: The attributes that hold arrays of shape ``(*batch_shape, k)``. The first is the defining one.
     _parameters: ClassVar[tuple[str, ...]] = ()
     #: Why every member of the family obeys the axioms, where its construction sees to that.
-    _why_valid: ClassVar[str | None] = None
+    _why_valid: str | None = None
 
     def __init__(self, n: int | None, names: Iterable[str] | None = None) -> None:
         self.n, self.names = read_universe(n, names)
@@ -96,7 +96,8 @@ class Measure(ABC):
 
     def mobius(self) -> Numbers:
         """Return the Möbius terms, shape (..., 2**n), indexed by bitmask."""
-        return sweep(self._checked_table("The Möbius transform"), np.subtract)
+        self._require_table("The Möbius transform")
+        return self._mobius()
 
     def dual(self) -> Measure:
         """Return the measure ``A -> 1 - μ(complement of A)``."""
@@ -166,6 +167,10 @@ class Measure(ABC):
     def _values(self, masks: BoolArray) -> Numbers:
         """Map masks of shape (..., n) to values of shape (...), broadcast with the batch."""
 
+    def _raw(self, masks: BoolArray) -> Numbers:
+        """Return the values unchecked, for those who look for faults in them."""
+        return self._values(masks)
+
     def _chain(self, order: IntArray) -> Numbers:
         position = np.argsort(order, axis=-1)
         return np.stack([self._values(position <= last) for last in range(self.n)], axis=-1)
@@ -176,6 +181,9 @@ class Measure(ABC):
         blocks = (np.arange(start, min(start + step, size)) for start in range(0, size, step))
         values = [self._values(masks_of(block.reshape(-1, *spare_axes), self.n)) for block in blocks]
         return np.ascontiguousarray(np.moveaxis(np.concatenate(values), 0, -1))
+
+    def _mobius(self) -> Numbers:
+        return sweep(self._table(), np.subtract)
 
     def _shapley(self) -> Numbers:
         return _indices.shapley(self._checked_table("The Shapley value of this measure"))
@@ -200,6 +208,10 @@ class Measure(ABC):
         """Return a k for which the structure makes the measure k-additive."""
         return 1 if "additive" in self._known_properties() else self.n
 
+    def _suspects(self) -> Sequence[tuple[int, ...]]:
+        """List subsets within which elements are known to interact, as places for sampling to look."""
+        return ()
+
     def _identity(self) -> object:
         """Return what tells measures of a family apart, besides the defining array."""
         return None if self._parameters else id(self)
@@ -210,13 +222,16 @@ class Measure(ABC):
     # Shared machinery.
 
     def _checked_table(self, purpose: str) -> Numbers:
+        self._require_table(purpose)
+        return self._table()
+
+    def _require_table(self, purpose: str) -> None:
         require_table_size(self.n, purpose)
         if (count := math.prod(self.batch_shape)) << self.n > _MAX_TABLE_VALUES:
             raise ValueError(
                 f"{purpose} needs 2^{self.n} values for each of {count} measures, and the limit is 2^27 "
                 "in all. Take part of the batch at a time, as in m[:10]."
             )
-        return self._table()
 
     def _require_fit(self, shape: tuple[int, ...], name: str) -> tuple[int, ...]:
         """Return the batch shape of a result, or raise if the argument does not fit this measure."""

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
 
 from fuzzyquant._arrays import BoolArray, IntArray
 from fuzzyquant.measures._base import Measure
-from fuzzyquant.measures._numbers import Numbers, like
+from fuzzyquant.measures._numbers import Numbers
 
 # Subadditivity and superadditivity do not turn into each other under duality.
 _MIRRORED = {
@@ -28,6 +28,7 @@ class DualMeasure(Measure):
     def __init__(self, primal: Measure) -> None:
         super().__init__(primal.n, primal.names)
         self._primal = primal
+        self._why_valid = primal._why_valid and f"it is the dual of a {type(primal).__name__}"
 
     @property
     def batch_shape(self) -> tuple[int, ...]:
@@ -42,12 +43,13 @@ class DualMeasure(Measure):
     def _values(self, masks: BoolArray) -> Numbers:
         return np.asarray(1 - self._primal._values(~masks))
 
+    def _raw(self, masks: BoolArray) -> Numbers:
+        return np.asarray(1 - self._primal._raw(~masks))
+
     def _chain(self, order: IntArray) -> Numbers:
-        suffixes = self._primal._chain(order[..., ::-1])[..., -2::-1] if self.n > 1 else None
-        if suffixes is None:
-            return self._primal._chain(order)
-        whole = np.broadcast_to(like(1, suffixes), (*suffixes.shape[:-1], 1))
-        return np.concatenate([1 - suffixes, whole], axis=-1)
+        # The complement of a prefix is a prefix of the reversed ranking, and the last is empty.
+        suffixes = self._primal._chain(order[..., ::-1])[..., ::-1]
+        return np.concatenate([1 - suffixes[..., 1:], suffixes[..., :1]], axis=-1)
 
     def _table(self) -> Numbers:
         return 1 - self._primal._table()[..., ::-1]
@@ -73,6 +75,9 @@ class DualMeasure(Measure):
 
     def _additivity_bound(self) -> int:
         return self._primal._additivity_bound()
+
+    def _suspects(self) -> Sequence[tuple[int, ...]]:
+        return self._primal._suspects()
 
     def _identity(self) -> object:
         return self._primal

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from numbers import Rational
+from numbers import Integral, Rational
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,7 +48,7 @@ def read_numbers(values: Any, *, name: str) -> Numbers:
         raise ValueError(f"{name} must be real numbers, not complex ones.")
     if (
         is_exact(array)
-        and any(isinstance(v, Fraction) for v in array.flat)
+        and any(isinstance(v, Rational) and not isinstance(v, Integral) for v in array.flat)
         and all(isinstance(v, Rational) or (isinstance(v, float) and v.is_integer()) for v in array.flat)
     ):
         return to_fractions(array)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -69,6 +70,8 @@ def violation(
     names: Names,
 ) -> Violation:
     labelled = tuple(as_subset(subset, names) for subset in subsets)
+    if getattr(amount, "free_symbols", None):
+        amount = math.inf  # It depends on a symbol, and no value of the symbol cures it.
     return Violation(axiom, labelled, tuple(map(_plain, values)), _plain(amount), message)
 
 

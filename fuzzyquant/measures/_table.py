@@ -51,6 +51,7 @@ class TableMeasure(Measure):
     """
 
     _parameters = ("_entries",)
+    _why_valid = "every table was checked when the measure was built"
 
     def __init__(
         self,

@@ -23,6 +23,9 @@ from fuzzyquant.measures._transforms import (
 )
 
 
+CLAIM = "a fuzzy measure"
+
+
 @dataclass(frozen=True, eq=False)
 class RawTable:
     """Values by bitmask, not yet known to be numbers. Those of missing subsets are placeholders."""
@@ -104,19 +107,25 @@ def undefined_values(
 
 
 def table_violations(
-    table: Numbers, names: Names, tolerance: float, missing: BoolArray | None = None
+    table: Numbers,
+    names: Names,
+    tolerance: float,
+    missing: BoolArray | None = None,
+    *,
+    unknown: BoolArray | None = None,
 ) -> tuple[tuple[Violation, ...], int]:
-    """Return the worst violations in one table, and how many there are in all."""
+    """Return the worst violations in one table, and how many there are. Unknown values are passed over."""
     n = elements_in(len(table))
     found, unusable = undefined_values(table, names, missing)
     count = int(unusable.sum())
-    highest, origin = _bridge_gaps(table, unusable) if count else (table, None)
+    unusable = unusable if unknown is None else unusable | unknown
+    highest, origin = _bridge_gaps(table, unusable) if unusable.any() else (table, None)
     for bitmask, target in (0, 0), (len(table) - 1, 1):
         if not unusable[bitmask] and abs(table[bitmask] - target) > tolerance:
             found.append(off_boundary(bits(bitmask), table[bitmask], names))
             count += 1
     # Any two nested subsets are joined by steps of one element, so those steps are all there is to check.
-    ceiling = np.where(unusable, math.inf, table) if count else table
+    ceiling = table if origin is None else np.where(unusable, math.inf, table)
     pairs = []
     for element in range(n):
         excess = (halves(highest, element)[0] - halves(ceiling, element)[1]).ravel()
@@ -126,7 +135,9 @@ def table_violations(
         pairs.append(np.stack([small if origin is None else origin[small], small | 1 << element], axis=1))
     nested = np.concatenate(pairs)
     if origin is not None:
-        count -= len(nested) - len(nested := np.unique(nested, axis=0))
+        # Several routes through the gaps can lead to the same pair.
+        distinct = np.unique(nested, axis=0)
+        count, nested = count - len(nested) + len(distinct), distinct
     for a, b in nested[largest(table[nested[:, 0]] - table[nested[:, 1]])].tolist():
         found.append(falls(bits(a), bits(b), table[a], table[b], names))
     return worst_first(found), count

@@ -1,0 +1,82 @@
+"""Belief and plausibility, the two measures of Dempster and Shafer's theory of evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from fuzzyquant.measures._dual import DualMeasure
+from fuzzyquant.measures._elements import Subset
+from fuzzyquant.measures._mobius import MobiusMeasure
+
+
+class BeliefMeasure(MobiusMeasure):
+    """The mass of the evidence that lies wholly inside a subset.
+
+    >>> m = BeliefMeasure({"flu": 0.5, ("flu", "cold"): 0.3, ("cold", "allergy"): 0.2})
+    >>> print(m.of({"flu", "cold"}))
+    0.8
+
+    Parameters
+    ----------
+    masses : mapping from subsets, or array_like of shape (..., 2**n) by bitmask
+        Not negative, and summing to 1. A subset that is left out has none.
+    n : int, optional
+        The number of elements, where the mapping does not mention the last.
+    names : sequence of str, optional
+    """
+
+    _why_valid = "it adds up masses that are not negative and sum to 1"
+
+    def __init__(
+        self,
+        masses: Mapping[Any, Any] | ArrayLike,
+        n: int | None = None,
+        *,
+        names: Iterable[str] | None = None,
+    ) -> None:
+        super().__init__(masses, n, names, name="masses")
+        self._refuse(self._subsets, self._terms, self._terms < 0, "masses", "a mass must not be negative")
+
+    @property
+    def masses(self) -> dict[Subset, Any]:
+        """The mass of each focal set."""
+        return self._as_mapping()
+
+    def dual(self) -> PlausibilityMeasure:
+        return PlausibilityMeasure(self.masses, self.n, names=self.names)
+
+
+class PlausibilityMeasure(DualMeasure):
+    """The mass of the evidence that does not rule a subset out.
+
+    >>> m = PlausibilityMeasure({"flu": 0.5, ("flu", "cold"): 0.3, ("cold", "allergy"): 0.2})
+    >>> print(m.of({"cold"}))
+    0.5
+
+    Parameters
+    ----------
+    masses : mapping from subsets, or array_like of shape (..., 2**n) by bitmask
+        Not negative, and summing to 1. A subset that is left out has none.
+    n : int, optional
+        The number of elements, where the mapping does not mention the last.
+    names : sequence of str, optional
+    """
+
+    _primal: BeliefMeasure
+
+    def __init__(
+        self,
+        masses: Mapping[Any, Any] | ArrayLike,
+        n: int | None = None,
+        *,
+        names: Iterable[str] | None = None,
+    ) -> None:
+        super().__init__(BeliefMeasure(masses, n, names=names))
+
+    @property
+    def masses(self) -> dict[Subset, Any]:
+        """The mass of each focal set."""
+        return self._primal.masses

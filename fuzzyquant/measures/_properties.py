@@ -1,0 +1,202 @@
+"""Check that a measure is additive, submodular, symmetric and so on, with a counterexample if not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from fuzzyquant.measures import _candidates
+from fuzzyquant.measures._base import Measure, require_single
+from fuzzyquant.measures._elements import Names, bits, show_subset
+from fuzzyquant.measures._numbers import Numbers, is_exact, read_finite, read_numbers, show
+from fuzzyquant.measures._report import MAX_VIOLATIONS, Report, Violation, largest, violation, worst_first
+from fuzzyquant.measures._sources import Source, read_source, require_settings, slack_for, tabulate, within
+from fuzzyquant.measures._symbolic import has_symbols
+from fuzzyquant.measures._table import TableMeasure
+from fuzzyquant.measures._transforms import subset_sizes, sweep
+from fuzzyquant.measures._violations import RawTable, mu, undefined_values
+
+# Each property compares two sums of values. Listed: how many subsets are on the left, and which
+# signs of left - right break it.
+_RULES = {
+    "additive": (2, (1, -1)),
+    "subadditive": (2, (-1,)),
+    "superadditive": (2, (1,)),
+    "submodular": (2, (-1,)),
+    "supermodular": (2, (1,)),
+    "symmetric": (1, (1, -1)),
+    "self-dual": (2, (1, -1)),
+}
+_IMPLIED_BY = {
+    "subadditive": ("submodular", "additive"),
+    "superadditive": ("supermodular", "additive"),
+    "submodular": ("additive",),
+    "supermodular": ("additive",),
+    "self-dual": ("additive",),
+}
+_MAX_SAMPLED_K = 8
+
+
+def check_property(
+    source: Source,
+    name: str,
+    *,
+    k: int | None = None,
+    n: int | None = None,
+    names: Iterable[str] | None = None,
+    order: str = "bitmask",
+    tolerance: float | None = None,
+    samples: int = 2000,
+    random_state: int | np.random.Generator | None = 0,
+) -> Report:
+    """Check that a measure has a property, and give counterexamples if it has not.
+
+    >>> check_property([0, 0.3, 0.5, 1], "subadditive")
+    Not subadditive: μ({0}) + μ({1}) = 0.8 is less than μ({0, 1}) = 1.
+    Checked exhaustively: all 4 subsets, to within 1e-12.
+
+    Parameters
+    ----------
+    source : Measure, array_like of shape (2**n,), mapping or callable
+        As for `check_axioms`, but without symbols.
+    name : str
+        "additive", "subadditive", "superadditive", "submodular", "supermodular", "symmetric", "self-dual"
+        or "k-additive".
+    k : int, optional
+        For "k-additive": the most elements that may interact at a time.
+    n, names, order, tolerance, samples, random_state
+        As for `check_axioms`.
+
+    Returns
+    -------
+    Report
+        True if the property holds.
+    """
+    name = _read_property(name, k)
+    claim = f"{k}-additive" if k else name
+    require_settings(tolerance, samples)
+    read = read_source(source, n, names, order)
+    if isinstance(read, Measure) and (reason := _from_structure(read, name, k)):
+        return Report(claim, "structure", f"Known from the family's structure: {reason}.")
+    raw = tabulate(read, "check_property")
+    if raw is not None:
+        if has_symbols(raw.values):
+            raise ValueError("check_property needs numbers. Substitute values for the symbols first.")
+        table = read_numbers(raw.values, name="The values")
+        slack = slack_for(table, tolerance)
+        basis = f"Checked exhaustively: all {len(table):,} subsets, {within(slack)}."
+        undefined, unusable = undefined_values(table, raw.names, raw.missing)
+        if undefined:
+            return Report(claim, "exhaustive", basis, tuple(undefined), int(unusable.sum()))
+        if k:
+            return Report(claim, "exhaustive", basis, *_large_terms(table, k, slack, raw.names))
+        if _candidates.can_list(name, raw.n):
+            return Report(claim, "exhaustive", basis, *_exhaust(table, name, slack, raw.names))
+        # Too many disjoint pairs to list, but the stronger property takes far fewer.
+        if not _exhaust(table, _IMPLIED_BY[name][0], slack, raw.names)[1] and abs(table[0]) <= slack:
+            return Report(claim, "exhaustive", basis)
+        read = TableMeasure(table, names=raw.names) if isinstance(read, RawTable) else read
+    assert isinstance(read, Measure)
+    require_single(read, "check_property")
+    return _sample(read, name, k, claim, tolerance, samples, np.random.default_rng(random_state))
+
+
+def _read_property(name: str, k: int | None) -> str:
+    known = [*_RULES, "k-additive"]
+    spelled = str(name).lower().replace("_", "-")
+    if spelled not in known:
+        raise ValueError(f"There is no property {name!r}. Choose from: {', '.join(known)}.")
+    if spelled == "k-additive" and not (isinstance(k, int | np.integer) and k >= 1):
+        raise ValueError(f"'k-additive' needs a whole number k of at least 1, as in k=2; k is {k!r}.")
+    if spelled != "k-additive" and k is not None:
+        raise ValueError(f"k goes only with 'k-additive', not with {name!r}.")
+    return spelled
+
+
+def _from_structure(measure: Measure, name: str, k: int | None) -> str | None:
+    if k:
+        bound = measure._additivity_bound()
+        return f"no subset of more than {bound} has a Möbius term" if bound <= k else None
+    known = measure._known_properties()
+    return next((known[each] for each in (name, *_IMPLIED_BY.get(name, ())) if each in known), None)
+
+
+def _sides(name: str, values: Numbers) -> tuple[Any, Any]:
+    split = _RULES[name][0]
+    return sum(values[:split]), 1 if name == "self-dual" else sum(values[split:])
+
+
+def _excess(name: str, values: Numbers) -> Any:
+    """Return by how much the property fails, from values of shape (subsets compared, ...)."""
+    left, right = _sides(name, values)
+    signs = _RULES[name][1]
+    return abs(left - right) if len(signs) == 2 else signs[0] * (left - right)
+
+
+def _counterexample(name: str, subsets: list[Any], values: Numbers, names: Names) -> Violation:
+    split, (left, right) = _RULES[name][0], _sides(name, values)
+    first, second = (" + ".join(mu(s, names) for s in side) for side in (subsets[:split], subsets[split:]))
+    relation = "exceeds" if left > right else "is less than"
+    message = f"{first} = {show(left)} {relation} {f'{second} = ' if second else ''}{show(right)}"
+    return violation(name, subsets, values, _excess(name, values), message, names)
+
+
+def _exhaust(table: Numbers, name: str, slack: float, names: Names) -> tuple[tuple[Violation, ...], int]:
+    count, worst = 0, None
+    for bitmasks in _candidates.listed(name, table):
+        failing = bitmasks[:, _excess(name, table[bitmasks]) > slack]
+        count += failing.shape[1]
+        worst = failing if worst is None else np.concatenate([worst, failing], axis=1)
+        worst = worst[:, largest(_excess(name, table[worst]))]
+    cases = [] if worst is None else worst.T
+    return tuple(_counterexample(name, [bits(b) for b in case], table[case], names) for case in cases), count
+
+
+def _large_terms(table: Numbers, k: int, slack: float, names: Names) -> tuple[tuple[Violation, ...], int]:
+    terms = sweep(table, np.subtract)
+    sizes = subset_sizes(len(table).bit_length() - 1)
+    # A term of s elements adds up 2^s values, and so their rounding too.
+    allowed = slack if is_exact(table) or not slack else slack + np.finfo(np.float64).eps * 2.0**sizes
+    failing = np.flatnonzero((sizes > k) & (abs(terms) > allowed))
+    found = []
+    for bitmask in failing[largest(abs(terms[failing]))]:
+        subset, term = bits(bitmask), terms[bitmask]
+        message = f"{show_subset(subset, names)} has the Möbius term {show(term)}"
+        found.append(violation("k-additive", [subset], [table[bitmask]], abs(term), message, names))
+    return tuple(found), len(failing)
+
+
+def _sample(
+    measure: Measure,
+    name: str,
+    k: int | None,
+    claim: str,
+    tolerance: float | None,
+    samples: int,
+    rng: np.random.Generator,
+) -> Report:
+    if k and k > _MAX_SAMPLED_K:
+        raise ValueError(f"With {measure.n} elements k may be at most {_MAX_SAMPLED_K}, but it is {k}.")
+    # A trial of k-additivity costs 2^(k + 1) values, so there are fewer of them.
+    trials = max(samples >> (k - 1), 1) if k else samples
+    masks = (
+        _candidates.cubes(measure, k + 1, trials, rng) if k else _candidates.drawn(name, measure, trials, rng)
+    )
+    values = read_finite(measure._raw(masks), name="The sampled values")
+    slack = slack_for(values, tolerance)
+    excess = abs(sweep(values.T, np.subtract)[:, -1]) if k else _excess(name, values)
+    failing = {masks[:, trial].tobytes(): trial for trial in np.flatnonzero(excess > slack)}
+    found = []
+    for trial in sorted(failing.values(), key=lambda trial: -excess[trial])[:MAX_VIOLATIONS]:
+        subsets = [np.flatnonzero(mask).tolist() for mask in masks[:, trial]]
+        if k:
+            group = show_subset(sorted({*subsets[-1]} - {*subsets[0]}), measure.names)
+            message = f"{group} interact by {show(excess[trial])} when added to "
+            message += show_subset(subsets[0], measure.names)
+            found.append(violation(name, subsets, values[:, trial], excess[trial], message, measure.names))
+        else:
+            found.append(_counterexample(name, subsets, values[:, trial], measure.names))
+    basis = f"Checked by sampling: {trials:,} trials, {within(slack)}."
+    return Report(claim, "sampling", basis, worst_first(found), len(failing))
