@@ -1,5 +1,7 @@
 """Fuzzy integrals and ordered weighted averages, batched over the leading axes of both arguments."""
 
+from fuzzyquant.integrals._explain import SugenoExplanation, explain_sugeno
 from fuzzyquant.integrals._integrals import choquet, shilkret, sipos, sugeno
+from fuzzyquant.integrals._owa import owa, wowa
 
-__all__ = ["choquet", "shilkret", "sipos", "sugeno"]
+__all__ = ["SugenoExplanation", "choquet", "explain_sugeno", "owa", "shilkret", "sipos", "sugeno", "wowa"]

@@ -39,9 +39,9 @@ def same_arithmetic(values: Numbers, measure: Measure) -> tuple[Numbers, Measure
     return values, measure._in_floats()
 
 
-def ranked(values: Numbers, measure: Measure) -> tuple[IntArray, Numbers, Numbers]:
+def ranked(values: Numbers, measure: Measure, *, stable: bool = False) -> tuple[IntArray, Numbers, Numbers]:
     """Return the ranking, the values in that order, and the measure of each prefix."""
-    order = np.argsort(-values, axis=-1)
+    order = np.argsort(-values, axis=-1, stable=stable)
     descending, chain = np.take_along_axis(values, order, axis=-1), measure._chain(order)
     if is_exact(descending) and not is_exact(chain) and is_whole(chain):
         chain = to_fractions(chain)
@@ -53,7 +53,7 @@ def ranked(values: Numbers, measure: Measure) -> tuple[IntArray, Numbers, Number
 def integrate(values: Numbers, measure: Measure, rule: Rule) -> Numbers:
     """Apply the rule a block of rows at a time, so that temporary arrays stay small."""
     batch = np.broadcast_shapes(values.shape[:-1], measure.batch_shape)
-    if not batch or math.prod(batch) * measure.n <= BLOCK:
+    if not batch or is_exact(values) or math.prod(batch) * measure.n <= BLOCK:
         return rule(*ranked(values, measure)[1:])
     step = max(BLOCK // (math.prod(batch[1:]) * measure.n), 1)
 

@@ -156,7 +156,7 @@ def _fit_terms(values: FloatArray, target: FloatArray, k: int, loss: str) -> dic
     from scipy.linalg import null_space
 
     n = values.shape[1]
-    bitmasks = bitmasks_by_size(n, k)[1:]
+    bitmasks = bitmasks_by_size(n)[1 : sum(comb(n, size) for size in range(k + 1))]
     subsets = [bits(bitmask) for bitmask in bitmasks]
     design = np.column_stack([values[:, subset].min(axis=1) for subset in subsets])
     small, large = _steps(n)

@@ -1,4 +1,4 @@
-"""Measures as plain JSON data. The form is described in docs/mathematics/measures.md, and is kept for good."""
+"""Measures as plain JSON data. The form, which docs/mathematics/measures.md gives, is kept for good."""
 
 from __future__ import annotations
 

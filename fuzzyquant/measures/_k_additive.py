@@ -109,7 +109,8 @@ class KAdditiveMeasure(MobiusMeasure):
             if needs - has > (0 if is_exact(shapley) else TOLERANCE):
                 raise ValueError(
                     f"Not a fuzzy measure: the importance of {printable(label)} is {show(has)}, but its "
-                    f"interactions need at least {show(needs)}, half their absolute sum. Weaken them, or raise it."
+                    f"interactions need at least {show(needs)}, half their absolute sum. "
+                    "Weaken them, or raise it."
                 )
         return cls(terms | pairs, len(shapley), names=listed)
 

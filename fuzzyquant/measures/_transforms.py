@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import combinations
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -35,11 +33,12 @@ def subset_sizes(n: int) -> NDArray[np.uint8]:
     return np.bitwise_count(np.arange(1 << n, dtype=np.uint32))
 
 
-def bitmasks_by_size(n: int, largest: int | None = None) -> IntArray:
+def bitmasks_by_size(n: int) -> IntArray:
     """List the subsets by size, and lexicographically within a size, as R's kappalab does."""
-    powers = [1 << i for i in range(n)]
-    sizes = range((n if largest is None else largest) + 1)
-    return np.array([sum(subset) for size in sizes for subset in combinations(powers, size)], dtype=np.intp)
+    bitmasks = np.zeros(1, dtype=np.intp)
+    for element in reversed(range(n)):
+        bitmasks = np.concatenate([bitmasks | 1 << element, bitmasks])
+    return bitmasks[np.argsort(np.bitwise_count(bitmasks), stable=True)]
 
 
 def halves(table: Numbers, element: int) -> tuple[Numbers, Numbers]:

@@ -22,7 +22,6 @@ from fuzzyquant.measures._transforms import (
     without_element,
 )
 
-
 CLAIM = "a fuzzy measure"
 
 
@@ -38,7 +37,7 @@ class RawTable:
 
 def read_table(source: Any, names: Iterable[str] | None, order: str, n: int | None = None) -> RawTable:
     require_order(order)
-    if hasattr(source, "to_dict") and hasattr(source, "index") and source.index.dtype.kind == "O":
+    if hasattr(source, "to_dict") and np.ndim(source) == 1 and source.index.dtype.kind == "O":
         source = source.to_dict()  # A Series labelled with subsets.
     if isinstance(source, Mapping):
         keyed, n, listed = read_subsets(source, n, names)

@@ -33,6 +33,9 @@ from fuzzyquant.measures._numbers import (
 if TYPE_CHECKING:
     from fuzzyquant.quantifiers import Quantifier
 
+# A longer running total in float64 can drift by more than the tolerance, past a crisp quantifier's jump.
+_MAX_PLAIN_SUM = 8192
+
 
 def read_weights(weights: Any, *, name: str = "weights") -> Numbers:
     array = read_nonnegative(weights, name=name)
@@ -51,8 +54,9 @@ def share(weights: Numbers, masks: BoolArray) -> Numbers:
 
 def running_share(weights: Numbers, order: IntArray) -> Numbers:
     # Dividing by the last running total, and not by sum(), ends every chain on exactly 1.
-    totals = np.cumsum(gather(weights, order), axis=-1)
-    return np.asarray(totals / totals[..., -1:])
+    drifts = weights.shape[-1] > _MAX_PLAIN_SUM and not is_exact(weights)
+    totals = np.cumsum(gather(weights, order), axis=-1, dtype=np.longdouble if drifts else None)
+    return np.asarray(totals / totals[..., -1:], dtype=weights.dtype)
 
 
 def subset_sums(addends: Numbers) -> Numbers:
@@ -227,7 +231,7 @@ class QuantifiedMeasure(Measure):
     ) -> None:
         if not hasattr(quantifier, "require_regular"):
             raise TypeError(
-                f"Expected a Quantifier, such as most, before the weights; got a {type(quantifier).__name__}. "
+                f"Expected a Quantifier, such as most, before the weights, not {quantifier!r:.60}. "
                 "Wrap a membership function as Quantifier(function)."
             )
         quantifier.require_regular()
