@@ -18,6 +18,7 @@ from textcat.errors import TextcatError
 TOLERANCE = 1e-12
 # Scores from single precision overshoot their bounds by about this much.
 _OVERSHOOT = 1e-6
+_BITS_OF_ONE = np.float64(1).view(np.uint64)
 _MAX_RANK = 10**9
 
 
@@ -33,7 +34,8 @@ def as_scores(scores: Any, *, low: float, high: float, strategy: str) -> FloatAr
         raise TextcatError(f"scores have shape {matrix.shape}, but need the shape (documents, categories).")
     if matrix.ndim == 1:
         matrix = matrix[None]
-    if not matrix.size:
+    # Floats from 0 up sort as their bits do, and all others come after them: one pass clears degrees.
+    if not matrix.size or (low <= 0 and high >= 1 and matrix.view(np.uint64).max() <= _BITS_OF_ONE):
         return matrix
     least, most = float(matrix.min()), float(matrix.max())
     if not (math.isfinite(least) and math.isfinite(most)):

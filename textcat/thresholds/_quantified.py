@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import accumulate
 from operator import is_
 from typing import Any, NamedTuple
 
@@ -91,6 +92,8 @@ class QuantifiedCut(TruthStrategy):
         known: tuple[tuple[Any, ...], _Proposition] | None = getattr(self, "_checked", None)
         if known is None or not all(map(is_, given, known[0])):
             coverage, purity = as_regular(self.coverage, "coverage"), as_regular(self.purity, "purity")
+            # One object for equal quantifiers lets a single document evaluate both in one call.
+            purity = coverage if purity == coverage else purity
             try:
                 both = self.conjunction if callable(self.conjunction) else fq.conjunction(self.conjunction)
             except ValueError as error:
@@ -101,8 +104,9 @@ class QuantifiedCut(TruthStrategy):
     def _select(self, scores: FloatArray, classes: NDArray[Any] | None) -> Selection:
         proposition = self._proposition()
         max_rank, min_total = self._limits()
+        cut = _cut_one if len(scores) == 1 else _cut
         mask, rank, confidence, order, top, truth, coverage, purity = in_blocks(
-            lambda block: _cut(block, proposition, max_rank, min_total), scores
+            lambda block: cut(block, proposition, max_rank, min_total), scores
         )
         return Selection(
             mask=mask,
@@ -135,3 +139,34 @@ def _cut(
     confidence = np.minimum(coverage, purity).max(axis=0)
     mask = prefix_mask(order, rank, degrees.shape[1])
     return mask, rank, confidence, order, top, truth.T, coverage.T, purity.T
+
+
+def _cut_one(
+    degrees: FloatArray, proposition: _Proposition, max_rank: int, min_total: float
+) -> tuple[NDArray[Any], ...]:
+    """Do as `_cut` for one document, where a call to numpy costs more than a loop over R floats."""
+    order = (-degrees).argsort(kind="stable")[:, :max_rank]
+    top = degrees.take(order)
+    (best,) = top.tolist()
+    sums = list(accumulate(best))
+    total = sums[-1] or 1.0
+    share, mean = [s / total for s in sums], [s / r for r, s in enumerate(sums, 1)]
+    proportions = np.array([share, mean])
+    if proposition.coverage is proposition.purity:
+        truths = proposition.coverage(proportions)
+        coverage, purity = truths[:1], truths[1:]
+    else:
+        coverage, purity = proposition.coverage(proportions[:1]), proposition.purity(proportions[1:])
+    truth = proposition.conjunction(coverage, purity)
+
+    rank = 0
+    if best[0] > 0 and sums[-1] >= min_total - TOLERANCE:
+        allowed = truth[0].tolist()[: len(best) - best.count(0)]
+        bar = max(allowed) - TOLERANCE
+        tied = [(min(share[i], mean[i]), i + 1) for i, value in enumerate(allowed) if value >= bar]
+        bar = max(tied)[0] - TOLERANCE
+        rank = next(r for proportion, r in tied if proportion >= bar)
+    mask = np.zeros(degrees.shape, dtype=bool)
+    mask.put(order[0, :rank], True)
+    confidence = np.array([max(np.minimum(coverage, purity)[0].tolist())])
+    return mask, np.array([rank], dtype=np.intp), confidence, order, top, truth, coverage, purity

@@ -80,7 +80,10 @@ def top_ranks_packed(scores: FloatArray, depth: int) -> tuple[IntArray, FloatArr
     if depth < width:
         merged = np.flatnonzero(best[depth] | low == best[depth - 1] | low)
         last = top[-1, merged]
-        wrong[merged] |= (scores[merged] > last[:, None]).sum(axis=1) > (top[:, merged] > last).sum(axis=0)
+        higher, found = scores[merged] > last[:, None], top[:, merged] > last
+        # True ties, such as a tail of zeros, are the usual cause, and one count clears them all.
+        if np.count_nonzero(higher) > np.count_nonzero(found):
+            wrong[merged] |= higher.sum(axis=1) > found.sum(axis=0)
     if wrong.any():
         order.T[wrong], top.T[wrong] = top_ranks_plain(scores[wrong], depth)
     return order.T, top.T

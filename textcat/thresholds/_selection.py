@@ -116,9 +116,11 @@ def chosen_columns(selection: Selection) -> IntArray:
 
 def prefix_mask(order: IntArray, rank: IntArray, n_categories: int) -> BoolArray:
     """Return the mask that holds the first ``rank`` columns of each row's order."""
-    mask = np.zeros((len(order), n_categories), dtype=bool)
-    mask[np.arange(len(order)), order.T] = np.arange(order.shape[1])[:, None] < rank
-    return mask
+    n, deepest = len(order), rank.max(initial=0)
+    places = order.T[:deepest] + np.arange(0, n * n_categories, n_categories)
+    mask = np.zeros(n * n_categories, dtype=bool)
+    mask[places[np.arange(deepest)[:, None] < rank]] = True
+    return mask.reshape(n, n_categories)
 
 
 def from_mask(mask: BoolArray, scores: FloatArray, classes: NDArray[Any] | None) -> Selection:
