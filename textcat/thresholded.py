@@ -104,9 +104,10 @@ class ThresholdedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             raise TextcatError("Every row of y has the same one class or set of labels: nothing to learn.")
         self.estimator_ = self._scorer.model
         for name in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
+            elif hasattr(self, name):
+                delattr(self, name)
 
         scores = self._held_out_scores(X, Y, _folds(X, n_folds, seed))
         self.calibrator_ = Calibrator().fit(scores, Y) if self.calibrate else None
@@ -131,7 +132,7 @@ class ThresholdedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def _gives_degrees(self) -> bool:
         return bool(self.calibrate) or hasattr(self.estimator, "predict_proba")
 
-    @available_if(_gives_degrees)
+    @available_if(_gives_degrees)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> FloatArray:
         """Return the degrees, of shape (n, categories); after single-label targets each row sums to 1."""
         degrees = self._degrees(X)

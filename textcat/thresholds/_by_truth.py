@@ -65,7 +65,10 @@ def truest_rank(truth: FloatArray, proportion: FloatArray, degrees: FloatArray) 
     allowed = degrees > 0
     truth = np.where(allowed, truth, -1.0)
     proportion = np.where(truth >= truth.max(axis=0) - TOLERANCE, proportion, -1.0)
-    rank: IntArray = (proportion >= proportion.max(axis=0) - TOLERANCE).argmax(axis=0) + allowed[0]
+    # This finds the first of the best ranks several times as fast as argmax down the columns.
+    countdown = np.arange(len(truth), 0, -1, dtype=np.min_scalar_type(len(truth)))[:, None]
+    from_end = ((proportion >= proportion.max(axis=0) - TOLERANCE) * countdown).max(axis=0)
+    rank: IntArray = (len(truth) + 1 - from_end.astype(np.intp)) * allowed[0]
     return rank
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import is_
 from typing import Any, NamedTuple
 
@@ -127,7 +127,9 @@ def _cut(
 ) -> tuple[NDArray[Any], ...]:
     order, top = top_ranks(degrees, max_rank)
     # Ranks are the first axis here: numpy reduces fastest across long rows.
-    sums = top.T.cumsum(axis=0)
+    sums = top.T.copy()
+    for before, row in pairwise(sums):
+        row += before  # Several times as fast as cumsum down the columns.
     total = sums[-1]
     share = sums / np.where(total > 0, total, 1.0)
     mean = sums / np.arange(1.0, len(sums) + 1)[:, None]

@@ -78,7 +78,9 @@ def top_ranks_packed(scores: FloatArray, depth: int) -> tuple[IntArray, FloatArr
 
     wrong = (top[1:] > top[:-1]).any(axis=0)
     if depth < width:
-        merged = np.flatnonzero(best[depth] | low == best[depth - 1] | low)
+        tied = best[depth] | low == best[depth - 1] | low
+        # Checking every row costs less than copying most of them.
+        merged = slice(None) if 2 * np.count_nonzero(tied) > n else np.flatnonzero(tied)
         last = top[-1, merged]
         higher, found = scores[merged] > last[:, None], top[:, merged] > last
         # True ties, such as a tail of zeros, are the usual cause, and one count clears them all.
