@@ -50,6 +50,10 @@ class Columns:
         ids = ids or self._best(free, _names.id_rank)[:1]
         free = [i for i in free if i not in ids]
         text = text or self._text(free, header_is_sure=bool(taken or ids))
+        if self.sample and not any(map(self.values, text)):
+            self.reading.note(
+                f"{self.where}: {self._list(text)} is blank in the first rows. Check --text-column."
+            )
         if self.reading.labels == "ignored":
             return Layout(text, id=next(iter(ids), None))
         if not labels and not indicators:

@@ -6,13 +6,15 @@ import os
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from textcat.corpus import _formats
 from textcat.corpus._document import Document
-from textcat.corpus._messages import listing
+from textcat.corpus._label_names import find_label_names, read_label_names
+from textcat.corpus._messages import count, listing
 from textcat.corpus._options import Column, Columns, Options, PathLike, Reading, as_characters, as_columns
 from textcat.corpus._source import Source
 from textcat.corpus._tally import Tally, settle, unlabel, without
@@ -224,8 +226,6 @@ def read_corpus(
     Corpus
         Rows are read as they are needed, so a fault in one raises `CorpusError` only then.
     """
-    if isinstance(label_names, str | os.PathLike):
-        label_names = "".join(Source.of(label_names, encoding).lines()).rstrip().split("\n")
     options = Options(
         text_column=as_columns(text_column),
         label_column=as_columns(label_column),
@@ -233,7 +233,6 @@ def read_corpus(
         id_column=as_columns(id_column),
         ignore_ids=ignore_ids,
         label_separator=as_characters(label_separator),
-        label_names=None if label_names is None else tuple(label_names),
         blank_means_no_label=blank_means_no_label,
         format=format,
         encoding=encoding,
@@ -243,14 +242,34 @@ def read_corpus(
         header_line=header_line,
         sheet=None if sheet is None else str(sheet),
     )
+    if isinstance(label_names, str | os.PathLike):
+        label_names = read_label_names(Source.of(label_names, encoding))
+    if label_names is not None:
+        options = replace(options, label_names=tuple(map(str, label_names)))
     several = isinstance(source, Iterable) and not isinstance(source, str) and not hasattr(source, "read")
-    given = list(cast(Iterable[Any], source)) if several else [source]
+    given: list[Any] = list(cast(Iterable[Any], source)) if several else [source]
     if not given:
         raise CorpusError("No file to read: the list of sources is empty.")
-    notes: list[str] = []
-    sources = [
-        file for each in given for file in _formats.expand(Source.of(each, encoding), options, notes.append)
-    ]
+    return _open([Source.of(each, encoding) for each in given], options)
+
+
+def _open(given: Sequence[Source], options: Options) -> Corpus:
+    """Return the corpus of the files, and of the corpus files in the folders."""
+    sources, notes = [], []
+    for source in given:
+        files, others = _formats.expand(source, options)
+        sources += files
+        if files == [source]:
+            continue
+        if others and len(given) == 1 and options.label_names is None:
+            rows = Corpus(files, options)._rows("optional", note=lambda message: None)
+            if names := find_label_names(others, rows):
+                options = replace(options, label_names=read_label_names(names))
+                others.remove(names)
+                notes.append(f"{names.name}: taken as the names of the label numbers, as by --label-names.")
+        read, unread = ([os.path.relpath(f.path, source.path) for f in each] for each in (files, others))
+        left_out = f", and not {listing(unread, most=5)}" if unread else ""
+        notes.append(f"{source.name}: reading {count(len(read), 'file')}, {listing(read, most=5)}{left_out}.")
     corpus = Corpus(sources, options)
     for message in notes:
         corpus._note(message)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from textcat._limits import MAX_DOCUMENT_CHARACTERS
+from textcat.corpus import _names
 from textcat.corpus._document import Document
 from textcat.corpus._header import Row, filled, named_header
 from textcat.corpus._options import Options, Reading
@@ -37,7 +38,11 @@ class Guess(NamedTuple):
 def read_delimited(source: Source, reading: Reading, usual: str = ",") -> Iterator[Document]:
     """Yield the documents of a delimited file."""
     options = reading.options
-    delimiter = options.delimiter or guess_delimiter(source, options, usual).delimiter
+    evidence, regularity, delimiter = (
+        Guess(3, 1, options.delimiter) if options.delimiter else guess_delimiter(source, options, usual)
+    )
+    if not (evidence or regularity or options.text_column) and reading.labels == "ignored":
+        delimiter = _NO_DELIMITER  # Bare texts, some with commas in them.
     return read_table(source, _rows(source, source.lines(), delimiter, options), reading)
 
 
@@ -46,6 +51,8 @@ def guess_delimiter(source: Source, options: Options, usual: str) -> Guess:
     lines = source.first_lines(200)
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])) and declared[1] != '"':
         return Guess(3, 1, declared[1])
+    first = next((line.strip().strip('"') for line in lines if line.strip()), "")
+    is_text_name = first in options.text_column or _names.text_rank(first) in (_names.FIRST, _names.USUAL)
     guesses, has_one_name = [], False
     for delimiter in dict.fromkeys((usual, "\t", ",", ";", "|")):
         rows: list[Row] = []
@@ -63,7 +70,8 @@ def guess_delimiter(source: Source, options: Options, usual: str) -> Guess:
         share = times / len(head)
         guesses.append(Guess(evidence, share if width > 1 and share >= 0.7 else 0, delimiter))
     best = max(guesses, key=lambda guess: guess[:2], default=Guess(0, 0, usual))
-    return Guess(0, 0, _NO_DELIMITER) if has_one_name and not any(best[:2]) else best
+    is_one_column = (is_text_name and best.evidence < 1) or (has_one_name and not any(best[:2]))
+    return Guess(0, 0, _NO_DELIMITER) if is_one_column else best
 
 
 def _rows(source: Source, lines: Iterable[str], delimiter: str, options: Options) -> Iterator[Row]:

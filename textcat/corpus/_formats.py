@@ -10,8 +10,9 @@ from textcat.corpus._delimited import guess_delimiter, read_delimited
 from textcat.corpus._document import Document
 from textcat.corpus._folder import file_in, files_in, read_folder
 from textcat.corpus._json import read_json
-from textcat.corpus._lines import PREFIX, read_fasttext, read_lines, read_text
-from textcat.corpus._messages import count, listing
+from textcat.corpus._labels import PREFIX
+from textcat.corpus._lines import read_fasttext, read_lines, read_text
+from textcat.corpus._messages import listing
 from textcat.corpus._options import Options, Reading
 from textcat.corpus._parquet import read_parquet
 from textcat.corpus._source import Source
@@ -41,6 +42,7 @@ _SUFFIXES = {
 }
 _PROSE_SUFFIXES = (".md", ".rst", ".eml", ".html", ".htm")
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"PAR1\x15": "parquet"}
+_FASTTEXT_START = re.compile(rf'"?(?:{PREFIX}[^\s,;"]++\s++)++\S')
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]\s*$))')
 
 
@@ -62,42 +64,40 @@ def format_of(source: Source, reading: Reading) -> str:
     for signature, name in _SIGNATURES.items():
         if start.startswith(signature):
             return name
-    if source.suffix in _SUFFIXES:
-        return _SUFFIXES[source.suffix]
+    if name := _SUFFIXES.get(source.suffix, ""):
+        # Data for fastText is often saved from a table, under a table's name.
+        is_fasttext = name in ("csv", "tsv") and _FASTTEXT_START.match("".join(source.first_lines(1)))
+        return "fasttext" if is_fasttext and not (options.delimiter or options.text_column) else name
     if source.suffix in _PROSE_SUFFIXES:
         return "text"
     lines = source.first_lines(200)
     if _JSON_START.match("".join(lines)):
         return "jsonl"
-    if _is_fasttext(lines):
+    if _is_fasttext(lines) and guess_delimiter(source, options, "\t").evidence < 2:
         return "fasttext"
     return "tsv" if _is_table(source, lines, reading) else "lines"
 
 
-def expand(source: Source, options: Options, note: Callable[[str], None]) -> list[Source]:
-    """Return the corpus files that a folder holds, or the source itself if it is anything else."""
+def expand(source: Source, options: Options) -> tuple[list[Source], list[Source]]:
+    """Return a folder's corpus files and its other files, or the source alone if it is anything else."""
     if not source.path.is_dir() or options.format in ("folder", "text"):
-        return [source]
+        return [source], []
     paths = files_in(source)
     if not paths:
         raise source.error(None, "the folder has no files.")
     if options.format:
-        return [file_in(source, path) for path in paths]
+        return [file_in(source, path) for path in paths], []
     corpora = {path for path in paths if _is_corpus_file(source, path)}
     others = [path for path in paths if path not in corpora]
     if not corpora:
-        return [source]
+        return [source], []
     if any("/" in path for path in others):
         raise source.error(
             None,
             f"holds both folders of documents and corpus files ({listing(sorted(corpora), most=3)}). "
             "Name the files to read, or use --format folder to take every file for a document.",
         )
-    left_out = f", and not {listing(others, most=5)}" if others else ""
-    note(
-        f"{source.name}: reading {count(len(corpora), 'file')}, {listing(sorted(corpora), most=5)}{left_out}."
-    )
-    return [file_in(source, path) for path in sorted(corpora)]
+    return [file_in(source, path) for path in sorted(corpora)], [file_in(source, path) for path in others]
 
 
 def _is_corpus_file(folder: Source, path: str) -> bool:
@@ -126,5 +126,5 @@ def _is_table(source: Source, lines: list[str], reading: Reading) -> bool:
     if evidence >= 2:
         return True
     # Lines of prose often have a comma each, so regular rows alone do not make a table of them.
-    is_tabbed = delimiter == "\t" and len(lines) > 1
+    is_tabbed = delimiter == "\t" and sum("\t" in line.strip() for line in lines) > 1
     return regularity > 0 and (evidence >= 1 or is_tabbed or reading.labels == "required")

@@ -35,11 +35,10 @@ def _records(source: Source, values: Iterator[tuple[int, Any]], reading: Reading
     if len(head) == 1 and (name := _wrapped_list(head[0][1], reading)) is not None:
         reading.note(f"{source.name}: reading the records under {quoted(name)}.")
         head = [(head[0][0], value) for value in head[0][1][name]]
+    elif len(head) == 1 and (rows := _transposed(head[0][1], reading)):
+        head = [(head[0][0], row) for row in rows]
     for line, value in chain(head, values):
         if type(value) is dict:
-            for field in value.values():
-                if type(field) is dict or (type(field) is list and field):
-                    _check_nesting(source, line, field)
             yield line, value
         elif type(value) is str:
             yield line, {"text": value}
@@ -62,18 +61,30 @@ def _wrapped_list(value: Any, reading: Reading) -> str | None:
     return lists[0] if len(lists) == 1 and _names.label_rank(lists[0]) is None else None
 
 
-def _check_nesting(source: Source, line: int, field: Any) -> None:
-    level = field.values() if type(field) is dict else field
-    for _ in range(MAX_NESTING - 1):
-        inner = []
-        for value in level:
-            if type(value) is list:
-                inner.append(value)
-            elif type(value) is dict:
-                inner.append(list(value.values()))
-        if not inner:
+def _transposed(value: Any, reading: Reading) -> list[dict[str, Any]]:
+    """Return the records of a table saved column by column, as pandas does by default."""
+    columns = list(value.values()) if isinstance(value, dict) else []
+    if not columns or not all(type(each) is dict and each.keys() == columns[0].keys() for each in columns):
+        return []
+    is_named = any(
+        name in reading.options.text_column or _names.text_rank(name) is not None for name in value
+    )
+    if not is_named or "." in "".join(reading.options.text_column):
+        return []
+    return [{name: cells[row] for name, cells in value.items()} for row in columns[0]]
+
+
+def _check_nesting(source: Source, line: int, value: Any) -> None:
+    level = value.values() if type(value) is dict else value if type(value) is list else ()
+    for _ in range(MAX_NESTING):
+        inner: list[Any] | None = None
+        for each in level:
+            if type(each) is list or type(each) is dict:
+                inner = inner or []
+                inner += each.values() if isinstance(each, dict) else each
+        if inner is None:
             return
-        level = chain.from_iterable(inner)
+        level = inner
     raise _too_deep(source, line)
 
 
@@ -85,10 +96,12 @@ def _line_values(source: Source) -> Iterator[tuple[int, Any]]:
                 continue
         try:
             value, end = _decode(line)
-            if line[end:].strip() not in ("", ","):
+            if (rest := line[end:]) != "\n" and rest.strip() not in ("", ","):
                 raise json.JSONDecodeError("Text after the record", line, end)
         except (ValueError, RecursionError) as error:
             raise _malformed(source, number, error, line) from None
+        if end > 2 * MAX_NESTING:  # A shorter record has no room for the brackets.
+            _check_nesting(source, number, value)
         yield number, value
 
 
@@ -143,6 +156,7 @@ class _Scanner:
             except (ValueError, RecursionError) as error:
                 raise _malformed(self.source, self.line, error, self.buffer) from None
             line = self.line
+            _check_nesting(self.source, line, value)
             self._move(end)
             return line, value
 

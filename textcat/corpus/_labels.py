@@ -15,7 +15,11 @@ from textcat.corpus._options import Options
 
 Labels: TypeAlias = tuple[str, ...] | None
 
+PREFIX = "__label__"
 _SEPARATORS = ",;|"
+# A separator in parentheses is part of a name, as in "Payments (card, cash)".
+_ASIDE = r"\([^()]*+\)"
+_LOOSE_LIST = re.compile(r"""[\[{]\s*[\[{'"]|c?[\[{(][^\[\]{}(),]*+,[^\[\]{}()]*+[\]})]$""")
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 # JSON, Python and numpy all print lists of quoted names or of numbers; numpy leaves out the commas.
 _ITEM = re.compile(rf"{_STRING.pattern}|-?\d++(?:\.\d++)?", re.DOTALL)
@@ -56,7 +60,8 @@ def format_labels(labels: Sequence[str]) -> str:
 
 
 def _is_plain(label: str) -> bool:
-    return label not in _BLANKS and not re.search(r"[,;|\n]|^[\[({]", label)
+    awkward = rf"""[,;|\n]|^(?:c?[\[({{]|['"]|{PREFIX}|set\(\)$)|\((?![^()]*+\))"""
+    return label not in _BLANKS and not re.search(awkward, label)
 
 
 class LabelReader:
@@ -71,7 +76,8 @@ class LabelReader:
 
     def cell(self, cell: Any) -> Labels:
         """Return the labels in a string, a number, a list, or a dict of 0 and 1."""
-        key = tuple(cell) if type(cell) is list else cell
+        # True is equal to 1, and yet another label.
+        key = tuple(cell) if type(cell) is list else str(cell).lower() if type(cell) is bool else cell
         try:
             return self._cache[key]
         except TypeError:
@@ -110,7 +116,7 @@ class LabelReader:
             return None
         if not self._found:
             whole = {labels[0] for labels in cells.values()}
-            for mark, option in ((" ", "space"), ("/", "/"), ("+", "+")):
+            for mark, option in ((" ", "space"), ("/", "/"), ("+", "+"), ("#", "'#'")):
                 joined = [name for name in whole if mark in name and whole.issuperset(name.split(mark))]
                 if joined:
                     return (
@@ -142,35 +148,45 @@ class LabelReader:
             raise BadCell(f"the labels take over {_LONGEST_CELL:,} characters. Check --label-column.")
         if cell in _BLANKS:
             return self.blank
-        if _LIST.fullmatch(cell):
+        if cell.startswith(PREFIX):
+            return self._listed([name.strip().rstrip(_SEPARATORS) for name in cell.split(PREFIX)])
+        if cell == "set()" or _LIST.fullmatch(f"[{cell}]" if cell[0] in "'\"" else cell):
             return self._listed([_literal(item) for item in _ITEM.findall(cell)])
         if cell[0] == "{" and cell[1:].lstrip()[:1] == '"':
             try:
                 return self._parse(json.loads(cell))
             except (ValueError, RecursionError):
                 pass
-        if self._given is None and re.match(r"""[\[{]\s*[\[{'"]|\[[^\[\]]*,[^\[\]]*\]$""", cell):
+        if self._given is None and _LOOSE_LIST.match(cell):
             raise BadCell(
                 f'the labels {quoted(cell)} are not a well-formed list. Write ["a", "b"] or a, b, or '
-                "name the characters to split at, as in --label-separator '[],'."
+                f"name the characters to split at, as in --label-separator '{cell[0]}{cell[-1]},'."
             )
         return self._listed(self._split(cell)) or self.blank
 
     def _split(self, cell: str) -> list[str]:
         if self._given is not None:
             return re.split(f"[{re.escape(self._given)}\n]", cell) if self._given else [cell]
+        outside = re.sub(_ASIDE, "", cell)
         for mark in _SEPARATORS:
-            if mark in cell and mark != self._found:
+            if mark in outside and mark != self._found:
                 if self._found:
                     raise BadCell(
                         f"labels are separated by {self._found!r} and, in {quoted(cell)}, by {mark!r}. "
                         f"Say which with --label-separator '{mark}', or '{self._found}{mark}' for both."
                     )
                 self._found = mark
-        return cell.replace(self._found or "\n", "\n").split("\n")
+        return re.findall(f"(?:{_ASIDE}|[^{self._found}\n])+", cell)
 
     def _listed(self, items: Sequence[Any]) -> tuple[str, ...]:
-        if len(items) > 2 and all(type(item) in (int, float, bool) and item in (0, 1) for item in items):
+        are_flags = all(type(item) in (int, float, bool) and item in (0, 1) for item in items)
+        # [0, 1] may be two label numbers, but these cannot be.
+        if are_flags and len(items) == 2 and (items[0] == items[1] or type(items[0]) is bool):
+            raise BadCell(
+                f"the labels {quoted(items)} are a row of 0 and 1. List the names of the labels instead, "
+                "or give each its own 0/1 column."
+            )
+        if are_flags and len(items) > 2:
             if self._names is None or len(self._names) != len(items):
                 raise BadCell(
                     f"the labels {quoted(items)} are a row of 0 and 1. Name its {len(items)} places "

@@ -8,12 +8,11 @@ from functools import lru_cache
 
 from textcat._limits import MAX_DOCUMENT_CHARACTERS
 from textcat.corpus._document import Document
-from textcat.corpus._labels import BadCell, LabelReader, Labels
+from textcat.corpus._labels import PREFIX, BadCell, LabelReader, Labels
 from textcat.corpus._messages import quoted
 from textcat.corpus._options import Reading
 from textcat.corpus._source import BOM, Source
 
-PREFIX = "__label__"
 # As in fastText, labels may stand anywhere on the line.
 _LABEL_RUN = re.compile(rf"(?<!\S)((?:{PREFIX}\S*+\s*+)++)")
 _NO_LABELS = (
@@ -36,14 +35,18 @@ def read_fasttext(source: Source, reading: Reading) -> Iterator[Document]:
         if doubtful := [name for name in names if "," in name]:
             raise BadCell(
                 f"{quoted(PREFIX + doubtful[0])} has a comma in it. Use --label-separator ',' if it is "
-                "several labels, or --label-separator none if it is one."
+                "several labels, --label-separator none if it is one, or --format csv if the text follows."
             )
         return reader.cell(names)
 
     for number, (line, content) in enumerate(_filled_lines(source), 1):
+        if content[0] == content[-1] == '"' and content.startswith(PREFIX, 1):
+            content = content[1:-1].replace('""', '"')  # Quoted by a program that writes CSV.
         pieces = _LABEL_RUN.split(content)
         text, run = "".join(pieces[::2]).strip(), "".join(pieces[1::2])
         try:
+            if not run and PREFIX in text:
+                raise BadCell(f"{PREFIX} is joined to what comes before it. Put a space between them.")
             labels = parse(run) if run else reader.blank
         except BadCell as problem:
             if reading.labels != "ignored":

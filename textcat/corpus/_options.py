@@ -46,6 +46,8 @@ class Options:
             raise CorpusError(f"--delimiter takes one character or 'tab', not {self.delimiter!r}.")
         if self.label_column and self.indicator_columns:
             raise CorpusError("Give --label-column or --indicator-columns, not both.")
+        if self.header_line is not None and self.header_line < 1:
+            raise CorpusError(f"--header-line counts from 1, so it cannot be {self.header_line}.")
         if self.no_header and self.header_line:
             raise CorpusError("Give --no-header or --header-line, not both.")
         try:

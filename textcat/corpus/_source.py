@@ -5,10 +5,7 @@ from __future__ import annotations
 import gzip
 import io
 import os
-import shutil
 import sys
-import tempfile
-import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +15,7 @@ from typing import IO, Any, cast
 
 from textcat._limits import MAX_DOCUMENT_CHARACTERS
 from textcat.corpus._options import PathLike
+from textcat.corpus._spool import Spool
 from textcat.errors import CorpusError
 
 #: Room for the longest document with every character written as a JSON escape.
@@ -28,23 +26,6 @@ _DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg", ".pptx", 
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z")
 
 
-class _Spool:
-    """A temporary copy of a stream. It lasts as long as this object does, in the process that made it."""
-
-    def __init__(self, stream: IO[Any]) -> None:
-        handle, self.path = tempfile.mkstemp(prefix="textcat-")
-        weakref.finalize(self, self._remove, self.path, os.getpid())
-        self.was_text = isinstance(stream.read(0), str)
-        with open(handle, "w", encoding="utf-8", newline="") if self.was_text else open(handle, "wb") as copy:
-            shutil.copyfileobj(stream, copy)
-
-    @staticmethod
-    def _remove(path: str, owner: int) -> None:
-        if os.getpid() == owner:
-            with suppress(OSError):
-                os.unlink(path)
-
-
 @dataclass(frozen=True)
 class Source:
     """A file or folder, with the name that messages give it."""
@@ -52,7 +33,7 @@ class Source:
     path: Path
     name: str
     encoding: str = "utf-8"
-    spool: _Spool | None = field(default=None, compare=False)
+    spool: Spool | None = field(default=None, compare=False)
     #: What the places in this file are called.
     unit: str = "line"
 
@@ -62,7 +43,10 @@ class Source:
         if isinstance(source, str | os.PathLike):
             name = os.fspath(source)
             if name == "-":
-                return cls._spooled(getattr(sys.stdin, "buffer", sys.stdin), "standard input", encoding)
+                if sys.stdin is None:
+                    raise CorpusError("standard input: it is closed. Name a file.")
+                stdin = getattr(sys.stdin, "buffer", sys.stdin)
+                return cls._spooled(stdin, "standard input", encoding, at_once=False)
             path = Path(os.path.expanduser(name))
             if path.is_file() or path.is_dir():
                 # Absolute, because a worker may have another working directory.
@@ -76,9 +60,15 @@ class Source:
         return cls._spooled(source, str(getattr(source, "name", "the stream")), encoding)
 
     @classmethod
-    def _spooled(cls, stream: IO[Any], name: str, encoding: str) -> Source:
-        spool = _Spool(stream)
-        return cls(Path(spool.path), name, "utf-8" if spool.was_text else encoding, spool)
+    def _spooled(cls, stream: IO[Any], name: str, encoding: str, *, at_once: bool = True) -> Source:
+        is_decoded = isinstance(stream.read(0), str)
+        spool = Spool(stream)
+        if at_once:  # Its owner may close the stream before the corpus is read.
+            try:
+                spool.finish()
+            except UnicodeError as error:
+                raise CorpusError(f"{name}: {error}. Open it with the right encoding.") from None
+        return cls(Path(spool.path), name, "utf-8" if is_decoded else encoding, spool)
 
     @property
     def suffix(self) -> str:
@@ -96,8 +86,7 @@ class Source:
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         """Open the file, unpacking gzip."""
-        with ExitStack() as stack:
-            file = stack.enter_context(open(self.path, "rb"))
+        with self.spool.open() if self.spool else open(self.path, "rb") as file, ExitStack() as stack:
             packed = file.peek(2).startswith(b"\x1f\x8b")
             try:
                 yield cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file))) if packed else file
@@ -135,7 +124,8 @@ class Source:
     def first_lines(self, most: int) -> list[str]:
         """Return the first lines, or the start of them if they are very long."""
         with self.text() as stream:
-            lines, room = [], _SNIFFED_CHARACTERS
+            lines: list[str] = []
+            room = _SNIFFED_CHARACTERS
             while len(lines) < most and (line := stream.readline(room)):
                 lines.append(line.lstrip(BOM))
                 room -= len(line)

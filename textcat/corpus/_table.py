@@ -41,8 +41,7 @@ def read_table(source: Source, rows: Iterator[Row], reading: Reading) -> Iterato
         return iter(())
     position, is_sure = find_header(head, options)
     if position is None:
-        width = Counter(len(cells) for _, cells in head).most_common(1)[0][0]
-        names = [f"column {number + 1}" for number in range(width)]
+        names = [f"column {number + 1}" for number in range(_usual_width(head))]
         layout = guess_layout(Columns(names, [cells for _, cells in head], reading, source.name))
         # With these names, a table of predictions can be read again with no options.
         for name, at in (("text", layout.text), ("labels", layout.labels), ("id", [layout.id])):
@@ -61,7 +60,31 @@ def read_table(source: Source, rows: Iterator[Row], reading: Reading) -> Iterato
         reading.note(
             f"{source.at(line)}: taken as the header{above}. If not, use --no-header or --header-line N."
         )
-    return _documents(source, chain(head, rows), names, layout, reading, has_header=True)
+    body: Iterator[Row] = chain(head, rows)
+    if head and source.unit == "line":
+        body = _noting_spills(source, body, names, _usual_width(head), reading)
+    return _documents(source, body, names, layout, reading, has_header=True)
+
+
+def _usual_width(rows: Sequence[Row]) -> int:
+    return Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+
+
+def _noting_spills(
+    source: Source, rows: Iterator[Row], names: Sequence[str], usual: int, reading: Reading
+) -> Iterator[Row]:
+    """Note the first row whose cells a stray delimiter may have pushed into blank columns."""
+    named, longest = max(i for i, name in enumerate(names, 1) if name.strip()), max(usual, len(names))
+    for row in rows:
+        yield row
+        cells = row[1]
+        if len(cells) > named and (filled(cells[named:]) or (len(cells) > longest and filled(cells))):
+            reading.note(
+                f"{source.at(row[0])}: more cells than the header has names. If a cell holds the delimiter, "
+                "put quotes around it."
+            )
+            break
+    yield from rows
 
 
 def _documents(
