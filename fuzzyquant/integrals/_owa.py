@@ -25,14 +25,8 @@ from fuzzyquant.measures._numbers import (
     to_floats,
     unwrap,
 )
-from fuzzyquant.measures._weighted import (
-    QuantifiedMeasure,
-    SymmetricMeasure,
-    quantify,
-    read_weights,
-    running_share,
-    share,
-)
+from fuzzyquant.measures._quantified import QuantifiedMeasure, quantify
+from fuzzyquant.measures._weighted import SymmetricMeasure, read_weights, running_share, share
 from fuzzyquant.quantifiers import Quantifier
 
 

@@ -9,10 +9,11 @@ from fuzzyquant.measures._lambda import LambdaMeasure
 from fuzzyquant.measures._nearest import nearest_measure
 from fuzzyquant.measures._possibility import NecessityMeasure, PossibilityMeasure
 from fuzzyquant.measures._properties import check_property
+from fuzzyquant.measures._quantified import QuantifiedMeasure
 from fuzzyquant.measures._report import Report, Violation
 from fuzzyquant.measures._table import FunctionMeasure, TableMeasure
 from fuzzyquant.measures._transforms import mobius_transform, zeta_transform
-from fuzzyquant.measures._weighted import AdditiveMeasure, QuantifiedMeasure, SymmetricMeasure
+from fuzzyquant.measures._weighted import AdditiveMeasure, SymmetricMeasure
 
 __all__ = [
     "AdditiveMeasure",

@@ -105,7 +105,7 @@ def _sample(measure: Measure, tolerance: float | None, samples: int, rng: np.ran
     for end in 0, 1:
         if finite[0, end] and abs(values[0, end] - end) > slack:
             found.append(off_boundary(subset(0, end), values[0, end], names))
-    for row in np.flatnonzero(finite.all(axis=1)):
+    for row in np.flatnonzero(finite.all(axis=1)).tolist():
         if values[row, 0] - values[row, 1] > slack:
             found.append(falls(subset(row, 0), subset(row, 1), values[row, 0], values[row, 1], names))
     distinct = {(each.axiom, each.subsets): each for each in found}.values()

@@ -16,8 +16,9 @@ from fuzzyquant.measures._k_additive import KAdditiveMeasure
 from fuzzyquant.measures._lambda import LambdaMeasure
 from fuzzyquant.measures._numbers import Numbers, is_exact, unwrap
 from fuzzyquant.measures._possibility import NecessityMeasure, PossibilityMeasure
+from fuzzyquant.measures._quantified import QuantifiedMeasure
 from fuzzyquant.measures._table import TableMeasure
-from fuzzyquant.measures._weighted import AdditiveMeasure, QuantifiedMeasure, SymmetricMeasure
+from fuzzyquant.measures._weighted import AdditiveMeasure, SymmetricMeasure
 
 #: Each family's class, and its fields besides "family" and "names". The last field holds the numbers.
 _FAMILIES: dict[str, tuple[Any, tuple[str, ...]]] = {
@@ -101,6 +102,8 @@ def _decode_family(data: dict[str, Any], decode_quantifier: Callable[[Any], Any]
     if "quantifier" in fields:
         arguments.insert(0, decode_quantifier(data["quantifier"]))
     if "subsets" in fields:
+        if type(data["n"]) is not int:
+            raise ValueError(f"n must be a whole number, not {data['n']!r:.60}.")
         arguments = [_decode_terms(data["subsets"], numbers), data["n"]]
     try:
         measure: Measure = kind(*arguments, names=names)

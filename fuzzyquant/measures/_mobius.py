@@ -36,6 +36,9 @@ from fuzzyquant.measures._numbers import (
 )
 from fuzzyquant.measures._transforms import elements_in, sweep
 
+# One stray index in a mapping sets n, and must not become an array of that length.
+_MAX_ELEMENTS = 10**7
+
 
 class MobiusMeasure(Measure):
     """A subset measures the sum of the terms of the subsets inside it."""
@@ -50,8 +53,12 @@ class MobiusMeasure(Measure):
                 raise ValueError(f"{name} has {dense.shape[-1]} values, for {size} elements, but n is {n}.")
             n, names = size, read_names(names, size)
             used = np.flatnonzero((dense != 0).reshape(-1, 1 << n).any(axis=0))
-            terms = {bits(bitmask): unwrap(dense[..., bitmask]) for bitmask in used}
+            terms = {bits(bitmask): unwrap(dense[..., bitmask]) for bitmask in used.tolist()}
         keyed, n, names = read_subsets(terms, n, names)
+        if n > _MAX_ELEMENTS:
+            raise ValueError(
+                f"A measure of this family has at most {_MAX_ELEMENTS:,} elements; this has {n}."
+            )
         super().__init__(n, names)
         subsets = sorted({(): 0, **keyed}, key=lambda subset: (len(subset), subset))
         values = read_numbers(

@@ -150,7 +150,7 @@ def _exhaust(table: Numbers, name: str, slack: float, names: Names) -> tuple[tup
         count += failing.shape[1]
         worst = failing if worst is None else np.concatenate([worst, failing], axis=1)
         worst = worst[:, largest(_excess(name, table[worst]))]
-    cases = [] if worst is None else worst.T
+    cases: Any = [] if worst is None else worst.T
     return tuple(_counterexample(name, [bits(b) for b in case], table[case], names) for case in cases), count
 
 

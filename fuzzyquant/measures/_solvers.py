@@ -23,7 +23,7 @@ def _nnls(matrix: FloatArray) -> FloatArray:
 
 def least_squares_mixture(design: FloatArray, target: FloatArray) -> FloatArray:
     """Return the weights, none negative and summing to 1, whose mixture of columns is nearest the target."""
-    errors = np.linalg.qr(design - target[:, None], mode="r")
+    errors = np.asarray(np.linalg.qr(design - target[:, None], mode="r"))
     errors /= np.linalg.norm(errors, axis=0).max() or 1.0
     # The loss is homogeneous in the weights, so a soft constraint on their sum changes only their scale.
     weights = _nnls(np.vstack([errors, np.ones(design.shape[1])]))

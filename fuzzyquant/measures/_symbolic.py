@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzyquant._arrays import as_floats
 from fuzzyquant.measures._elements import bits
 from fuzzyquant.measures._numbers import Numbers
 from fuzzyquant.measures._report import Report, worst_first
@@ -28,11 +29,11 @@ def check_symbolic(raw: RawTable, tolerance: float) -> Report:
     symbolic = np.array([bool(getattr(value, "free_symbols", None)) for value in raw.values])
     missing = np.zeros(len(symbolic), dtype=bool) if raw.missing is None else raw.missing
     # The numbers are judged among themselves first, across the gaps that the symbols leave.
-    numbers = np.where(symbolic, 0, raw.values).astype(np.float64)
+    numbers = as_floats(np.where(symbolic, 0, raw.values), name="The values")
     found, count = table_violations(numbers, raw.names, tolerance, missing, unknown=symbolic)
     usable = ~missing & np.isfinite(numbers)
     # A float is read by its decimal text, so that 0.3 is 3/10.
-    table = [
+    table: list[Any] = [
         sympy.nsimplify(sympy.sympify(value, strict=True), rational=True) if ok else None
         for value, ok in zip(raw.values, usable, strict=True)
     ]
@@ -59,6 +60,7 @@ def check_symbolic(raw: RawTable, tolerance: float) -> Report:
 def _not_negative(gain: Any, low: Any, high: Any) -> Any:
     import sympy
 
+    gain = gain.xreplace({each: sympy.Dummy(real=True) for each in gain.free_symbols if not each.is_real})
     if gain.is_nonnegative or gain.is_negative:
         return sympy.true if gain.is_nonnegative else sympy.false
     return sympy.Le(low, high)

@@ -168,5 +168,6 @@ def broken_rows(table: Numbers, tolerance: float) -> BoolArray:
         sound = (abs(table[..., :1]) <= tolerance) & (abs(table[..., -1:] - 1) <= tolerance)
         raised = table if is_exact(table) else table + tolerance
         for element in range(elements_in(table.shape[-1])):
-            sound &= (halves(table, element)[0] <= halves(raised, element)[1]).all(axis=(-2, -1))[..., None]
+            rises = halves(table, element)[0] <= halves(raised, element)[1]
+            sound &= np.expand_dims(rises.all(axis=(-2, -1)), -1)
     return np.asarray(~sound[..., 0])

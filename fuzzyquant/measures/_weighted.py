@@ -1,11 +1,11 @@
-"""Measures of a subset's weight or size: additive, symmetric and quantified."""
+"""Measures of a subset's weight or size: additive and symmetric."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import comb
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,6 @@ from fuzzyquant.measures._elements import per_element
 from fuzzyquant.measures._indices import entropy_terms
 from fuzzyquant.measures._numbers import (
     Numbers,
-    clip_unit,
     frozen,
     gather,
     is_exact,
@@ -25,13 +24,9 @@ from fuzzyquant.measures._numbers import (
     read_nonnegative,
     refuse,
     require_one,
-    show_array,
     steps,
     to_floats,
 )
-
-if TYPE_CHECKING:
-    from fuzzyquant.quantifiers import Quantifier
 
 # A longer running total in float64 can drift by more than the tolerance, past a crisp quantifier's jump.
 _MAX_PLAIN_SUM = 8192
@@ -65,10 +60,6 @@ def subset_sums(addends: Numbers) -> Numbers:
     for element in range(addends.shape[-1]):
         sums = np.concatenate([sums, sums + addends[..., element, None]], axis=-1)
     return sums
-
-
-def quantify(quantifier: Quantifier, proportions: Numbers) -> Numbers:
-    return np.asarray(quantifier(proportions))
 
 
 class AdditiveMeasure(Measure):
@@ -198,85 +189,3 @@ class SymmetricMeasure(Measure):
         if "submodular" in known and "supermodular" in known:
             known["additive"] = "its levels rise evenly"
         return known
-
-
-class QuantifiedMeasure(Measure):
-    """How true it is that a subset holds Q of the weight: ``A -> Q(weight of A / total weight)``.
-
-    >>> from fuzzyquant import most
-    >>> m = QuantifiedMeasure(most, [1.0, 0.8, 0.7, 0.5, 0.0])
-    >>> m.chain([0, 1, 2, 3, 4]).round(3)
-    array([0.067, 0.6  , 1.   , 1.   , 1.   ])
-
-    This is the measure behind Zadrożny and Kacprzyk's thresholding. Its Choquet integral is the weighted OWA.
-
-    Parameters
-    ----------
-    quantifier : Quantifier
-        A regular one: relative, non-decreasing, 0 at 0 and 1 at 1.
-    weights : array_like of shape (..., n), or mapping from names
-        Not negative, and not all zero. They need not sum to 1.
-    names : sequence of str, optional
-    """
-
-    _parameters = ("weights",)
-    _why_valid = "a regular quantifier is applied to a share of weights that are not negative"
-
-    def __init__(
-        self,
-        quantifier: Quantifier,
-        weights: ArrayLike | Mapping[str, Any],
-        *,
-        names: Iterable[str] | None = None,
-    ) -> None:
-        if not hasattr(quantifier, "require_regular"):
-            raise TypeError(
-                f"Expected a Quantifier, such as most, before the weights, not {quantifier!r:.60}. "
-                "Wrap a membership function as Quantifier(function)."
-            )
-        quantifier.require_regular()
-        weights, names = per_element(weights, names, name="weights")
-        self.quantifier = quantifier
-        self.weights = read_weights(weights)
-        super().__init__(self.weights.shape[-1], names)
-
-    def _values(self, masks: BoolArray) -> Numbers:
-        return quantify(self.quantifier, share(self.weights, masks))
-
-    def _chain(self, order: IntArray) -> Numbers:
-        return quantify(self.quantifier, running_share(self.weights, order))
-
-    def _table(self) -> Numbers:
-        sums = subset_sums(self.weights)
-        return quantify(self.quantifier, sums / sums[..., -1:])
-
-    def _by_size(self) -> SymmetricMeasure | None:
-        """Return the same measure as a symmetric one, with its closed forms, if the weights are equal."""
-        if (self.weights != self.weights[..., :1]).any():
-            return None
-        levels = quantify(self.quantifier, like(np.arange(self.n + 1), self.weights) / self.n)
-        return SymmetricMeasure(np.broadcast_to(clip_unit(levels), (*self.batch_shape, self.n + 1)))
-
-    def _shapley(self) -> Numbers:
-        return (self._by_size() or super())._shapley()
-
-    def _banzhaf(self) -> Numbers:
-        return (self._by_size() or super())._banzhaf()
-
-    def _interaction(self) -> Numbers:
-        return (self._by_size() or super())._interaction()
-
-    def _orness(self) -> Numbers:
-        return (self._by_size() or super())._orness()
-
-    def _entropy(self) -> Numbers:
-        return (self._by_size() or super())._entropy()
-
-    def _known_properties(self) -> dict[str, str]:
-        return (self._by_size() or super())._known_properties()
-
-    def _identity(self) -> object:
-        return self.quantifier
-
-    def _arguments(self) -> str:
-        return f"{self.quantifier!r}, {show_array(self.weights)}"

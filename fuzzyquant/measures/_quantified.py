@@ -1,0 +1,126 @@
+"""The measure that a quantifier makes of weights."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyquant._arrays import BoolArray, IntArray
+from fuzzyquant.measures._base import Measure
+from fuzzyquant.measures._elements import per_element
+from fuzzyquant.measures._numbers import Numbers, clip_unit, is_exact, like, show_array
+from fuzzyquant.measures._weighted import SymmetricMeasure, read_weights, running_share, share, subset_sums
+
+if TYPE_CHECKING:
+    from fuzzyquant.quantifiers import Quantifier
+
+
+def quantify(quantifier: Quantifier, proportions: Numbers) -> Numbers:
+    """Apply a quantifier, exactly where the proportions and all their degrees are fractions."""
+    proportions = np.asarray(proportions)
+    if is_exact(proportions) and not quantifier.membership._opaque:
+        degrees = [_exact_degree(quantifier, proportion) for proportion in proportions.flat]
+        if None not in degrees:
+            return np.array(degrees, dtype=object).reshape(proportions.shape)
+    return np.asarray(quantifier(proportions))
+
+
+@lru_cache(maxsize=4096)
+def _exact_degree(quantifier: Quantifier, proportion: Fraction) -> Fraction | None:
+    import sympy
+
+    formula = _formula(quantifier)
+    degree = formula.xreplace(dict.fromkeys(formula.free_symbols, sympy.Rational(proportion)))
+    return Fraction(int(degree.p), int(degree.q)) if degree.is_Rational else None
+
+
+@lru_cache(maxsize=32)
+def _formula(quantifier: Quantifier) -> Any:
+    return quantifier.to_sympy()
+
+
+class QuantifiedMeasure(Measure):
+    """How true it is that a subset holds Q of the weight: ``A -> Q(weight of A / total weight)``.
+
+    >>> from fuzzyquant import most
+    >>> m = QuantifiedMeasure(most, [1.0, 0.8, 0.7, 0.5, 0.0])
+    >>> m.chain([0, 1, 2, 3, 4]).round(3)
+    array([0.067, 0.6  , 1.   , 1.   , 1.   ])
+
+    This is the measure behind Zadrożny and Kacprzyk's thresholding. Its Choquet integral is the weighted OWA.
+
+    Parameters
+    ----------
+    quantifier : Quantifier
+        A regular one: relative, non-decreasing, 0 at 0 and 1 at 1.
+    weights : array_like of shape (..., n), or mapping from names
+        Not negative, and not all zero. They need not sum to 1.
+    names : sequence of str, optional
+    """
+
+    _parameters = ("weights",)
+    _why_valid = "a regular quantifier is applied to a share of weights that are not negative"
+
+    def __init__(
+        self,
+        quantifier: Quantifier,
+        weights: ArrayLike | Mapping[str, Any],
+        *,
+        names: Iterable[str] | None = None,
+    ) -> None:
+        if not hasattr(quantifier, "require_regular"):
+            raise TypeError(
+                f"Expected a Quantifier, such as most, before the weights, not {quantifier!r:.60}. "
+                "Wrap a membership function as Quantifier(function)."
+            )
+        quantifier.require_regular()
+        weights, names = per_element(weights, names, name="weights")
+        self.quantifier = quantifier
+        self.weights = read_weights(weights)
+        super().__init__(self.weights.shape[-1], names)
+
+    def _values(self, masks: BoolArray) -> Numbers:
+        return quantify(self.quantifier, share(self.weights, masks))
+
+    def _chain(self, order: IntArray) -> Numbers:
+        return quantify(self.quantifier, running_share(self.weights, order))
+
+    def _table(self) -> Numbers:
+        sums = subset_sums(self.weights)
+        return quantify(self.quantifier, sums / sums[..., -1:])
+
+    def _by_size(self) -> SymmetricMeasure | None:
+        """Return the same measure as a symmetric one, with its closed forms, if the weights are equal."""
+        if (self.weights != self.weights[..., :1]).any():
+            return None
+        levels = quantify(self.quantifier, like(np.arange(self.n + 1), self.weights) / self.n)
+        return SymmetricMeasure(np.broadcast_to(clip_unit(levels), (*self.batch_shape, self.n + 1)))
+
+    def _shapley(self) -> Numbers:
+        return even._shapley() if (even := self._by_size()) else super()._shapley()
+
+    def _banzhaf(self) -> Numbers:
+        return even._banzhaf() if (even := self._by_size()) else super()._banzhaf()
+
+    def _interaction(self) -> Numbers:
+        return even._interaction() if (even := self._by_size()) else super()._interaction()
+
+    def _orness(self) -> Numbers:
+        return even._orness() if (even := self._by_size()) else super()._orness()
+
+    def _entropy(self) -> Numbers:
+        return even._entropy() if (even := self._by_size()) else super()._entropy()
+
+    def _known_properties(self) -> dict[str, str]:
+        return even._known_properties() if (even := self._by_size()) else super()._known_properties()
+
+    def _identity(self) -> object:
+        return self.quantifier
+
+    def _arguments(self) -> str:
+        return f"{self.quantifier!r}, {show_array(self.weights)}"
