@@ -113,9 +113,9 @@ class Expression(ABC):
         Returns
         -------
         list of (low, high)
-            Closed intervals in order; an end may be infinite. They come from the formulas, except
-            under a `custom` function or a norm other than the minimum, where they are found by
-            bisection from a grid and can miss an interval narrower than the grid.
+            Closed intervals in order; an end may be infinite. They come from the exact form, except
+            under a `custom` function, where they are found by bisection from a grid and can miss an
+            interval narrower than the grid.
         """
         from fuzzyquant.membership._cuts import alpha_cut
 

@@ -15,6 +15,9 @@ from fuzzyquant._numbers import Number, as_code, as_text, exact, from_text, posi
 
 __all__ = ["Connective", "conjunction", "disjunction"]
 
+#: The connectives that are not t-norms.
+MEANS = ("harmonic", "geometric")
+
 _TINY = 5e-324  # stands in for a zero divisor, whose dividend is then zero too
 _DEGREE_RULE = "a degree must lie in [0, 1]"
 

@@ -49,7 +49,7 @@ class Custom(Membership):
     def _reflected(self, total: Fraction) -> Membership:
         return replace(self, offset=self.offset + self.sign * total, sign=-self.sign)
 
-    def _directions(self, low: float, high: float) -> set[int]:
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         return {1, -1}
 
     def __repr__(self) -> str:

@@ -71,7 +71,7 @@ class Linear(Membership):
     def _landmarks(self) -> set[Fraction]:
         return {knot.x for knot in self._knots}
 
-    def _directions(self, low: float, high: float) -> set[int]:
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         knots = self._knots
         moves = [b.before - a.after for a, b in pairwise(knots) if a.x < high and b.x > low]
         moves += [knot.value - knot.before for knot in knots if low < knot.x <= high]

@@ -29,7 +29,7 @@ class Peak(Membership):
     def _reflected(self, total: Fraction) -> Membership:
         return replace(self, center=total - self.center)
 
-    def _directions(self, low: float, high: float) -> set[int]:
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         return {way for way, seen in ((1, low < self.center), (-1, high > self.center)) if seen}
 
 
@@ -70,7 +70,7 @@ class Sigmoid(Membership):
     def _reflected(self, total: Fraction) -> Membership:
         return Sigmoid(total - self.center, -self.slope)
 
-    def _directions(self, low: float, high: float) -> set[int]:
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         return {1 if self.slope > 0 else -1}
 
     def __repr__(self) -> str:

@@ -63,7 +63,7 @@ class Membership(Expression):
         """Return x ↦ self(total − x)."""
 
     @abstractmethod
-    def _directions(self, low: float, high: float) -> set[int]:
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         """Return the ways it may move on [low, high], read from its structure: 1 is up, −1 down."""
 
     def _joined(self, other: Any, connective: Connective) -> Membership:
@@ -105,7 +105,7 @@ class _Unary(Membership):
     def _operands(self) -> tuple[Membership, ...]:
         return (self.operand,)
 
-    def _directions(self, low: float, high: float) -> set[int]:
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         return self.operand._directions(low, high)
 
 
@@ -121,7 +121,7 @@ class Not(_Unary):
     def _reflected(self, total: Fraction) -> Membership:
         return Not(self.operand._reflected(total))
 
-    def _directions(self, low: float, high: float) -> set[int]:
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         return {-way for way in self.operand._directions(low, high)}
 
     def __repr__(self) -> str:
@@ -181,7 +181,7 @@ class Join(Membership):
     def _reflected(self, total: Fraction) -> Membership:
         return Join(self.left._reflected(total), self.right._reflected(total), self.connective)
 
-    def _directions(self, low: float, high: float) -> set[int]:
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         # Every connective is non-decreasing in both of its arguments.
         return self.left._directions(low, high) | self.right._directions(low, high)
 

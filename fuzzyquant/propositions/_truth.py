@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import FloatArray, as_degrees, as_floats, within
-from fuzzyquant.norms import Connective, conjunction
+from fuzzyquant.norms import MEANS, Connective, conjunction
 from fuzzyquant.propositions._gd import gd
 from fuzzyquant.propositions._integrals import by_choquet, by_sugeno
 from fuzzyquant.propositions._probabilistic import probabilistic
@@ -101,7 +101,7 @@ def truth(
 def as_t_norm(norm: str | Connective) -> Connective:
     """Return the named conjunction, unless it is a mean, under which P ∩ B could outgrow B."""
     t_norm = conjunction(norm)
-    if t_norm.name in ("harmonic", "geometric"):
+    if t_norm.name in MEANS:
         raise ValueError(f"The {t_norm} mean is not a t-norm, so it cannot intersect sets. Try 'product'.")
     return t_norm
 

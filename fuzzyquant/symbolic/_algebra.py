@@ -1,0 +1,139 @@
+"""Exact algebra for what intervals cannot settle: identities, and curves that touch.
+
+Roots are eliminated by resultants, which leaves a polynomial that vanishes wherever the formula
+does. Between that polynomial's real zeros the formula has one sign, so one point tests each stretch.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import sympy
+
+from fuzzyquant.symbolic._box import simplest
+from fuzzyquant.symbolic._intervals import Bound
+from fuzzyquant.symbolic._terms import ZERO, Exp, Line, Product, Sum, Term, minus, walk
+
+#: The most that the polynomial's degree, and the number of the formula's conjugates, may be.
+MAX_DEGREE = 96
+MAX_CONJUGATES = 16
+
+_X = sympy.Symbol("x")
+
+
+@lru_cache(maxsize=256)
+def vanishing_polynomial(term: Term) -> sympy.Poly | None:
+    """Return a polynomial that is 0 wherever a smooth term is, or None if none is within reach.
+
+    It is the zero polynomial only if the term is 0 everywhere.
+    """
+    nodes = list(walk(term))
+    roots: dict[Term, int] = {}
+    for node in nodes:
+        for base, power in node.factors if isinstance(node, Product) else ():
+            if power.denominator > 1:
+                roots[base] = math.lcm(roots.get(base, 1), power.denominator)
+    conjugates = math.prod(roots.values())
+    if conjugates > MAX_CONJUGATES or conjugates * _degree(nodes) > MAX_DEGREE:
+        return None
+    unknowns = [node for node in reversed(nodes) if node in roots]
+    exponentials = [node for node in nodes if isinstance(node, Exp)]
+    ring, *symbols = sympy.ring([f"y{i}" for i in range(len(unknowns + exponentials))] + ["x"], sympy.QQ)
+    root_of = dict(zip(unknowns, symbols, strict=False))
+    quotients: dict[Term, tuple[Any, Any]] = {}
+    for node in nodes:
+        if isinstance(node, Exp):
+            mirror = quotients.get(Exp(minus(ZERO, node.argument)))
+            own = symbols[len(unknowns) + exponentials.index(node)], ring.one
+            quotients[node] = mirror[::-1] if mirror else own
+        else:
+            quotients[node] = _quotient(node, quotients, root_of, roots, ring)
+    relations = [root_of[base] ** roots[base] * quotients[base][1] - quotients[base][0] for base in unknowns]
+    numerator = quotients[term][0]
+    if not numerator.rem(relations):
+        return sympy.Poly(0, _X)
+    if exponentials:
+        return None
+    polynomial = sympy.Poly(numerator.as_expr(), *ring.symbols)
+    for index, relation in enumerate(relations):
+        polynomial = polynomial.resultant(sympy.Poly(relation.as_expr(), *ring.symbols[index:]))
+    return None if polynomial.is_zero else polynomial.sqf_part()
+
+
+def _degree(nodes: list[Term]) -> Fraction:
+    """Estimate the degree in x of the last term, once its denominators are cleared."""
+    degrees: dict[Term, Fraction] = {}
+    for node in nodes:
+        if isinstance(node, Sum):
+            inner = [degrees[part] for part, _ in node.parts]
+            divides = any(isinstance(p, Product) and any(e < 0 for _, e in p.factors) for p, _ in node.parts)
+            degrees[node] = max(sum(inner, Fraction(0)) if divides else max(inner), Fraction(1))
+        elif isinstance(node, Product):
+            degrees[node] = sum((degrees[base] * abs(power) for base, power in node.factors), Fraction(0))
+        else:
+            degrees[node] = Fraction(1)
+    return max(degrees.values())
+
+
+def _quotient(
+    term: Term,
+    known: dict[Term, tuple[Any, Any]],
+    root_of: dict[Term, Any],
+    roots: dict[Term, int],
+    ring: Any,
+) -> tuple[Any, Any]:
+    """Return the term as a numerator and a denominator, given those of its children."""
+    if isinstance(term, Line):
+        return ring(sympy.Rational(term.offset)) + ring.gens[-1] * ring(sympy.Rational(term.slope)), ring.one
+    if isinstance(term, Sum):
+        above, below = known[term.line]
+        for part, weight in term.parts:
+            top, bottom = known[part]
+            above, below = above * bottom + ring(sympy.Rational(weight)) * top * below, below * bottom
+        return above, below
+    assert isinstance(term, Product)
+    above = below = ring.one
+    for base, power in term.factors:
+        whole, rest = divmod(abs(power), 1)
+        top, bottom = (part**whole if whole else ring.one for part in known[base])
+        if rest:
+            top *= root_of[base] ** int(rest * roots[base])
+        above, below = (above * top, below * bottom) if power > 0 else (above * bottom, below * top)
+    return above, below
+
+
+def is_zero(term: Term) -> bool:
+    """Say True only if a smooth term is certainly 0 everywhere."""
+    polynomial = vanishing_polynomial(term)
+    return polynomial is not None and bool(polynomial.is_zero)
+
+
+def separating_points(terms: Iterable[Term], low: Bound, high: Bound) -> list[Fraction] | None:
+    """Return a point in each stretch of (low, high) on which none of the smooth terms changes sign."""
+    critical = dict.fromkeys(terms)
+    for node in [node for term in critical for node in walk(term) if isinstance(node, Product)]:
+        critical |= {base: None for base, power in node.factors if power < 0}
+    polynomials = []
+    for term in critical:
+        if (polynomial := vanishing_polynomial(term)) is None:
+            return None
+        if polynomial.degree() > 0:
+            polynomials.append(polynomial)
+    # With the ends among the zeros, no interval around another zero can hide the stretch beside an end.
+    ends = {
+        side: sympy.Rational(end) for side, end in (("inf", low), ("sup", high)) if isinstance(end, Fraction)
+    }
+    polynomials += [sympy.Poly(_X - end, _X) for end in ends.values()]
+    found = sympy.intervals(polynomials, strict=True, **ends)
+    zeros = sorted((Fraction(a.p, a.q), Fraction(b.p, b.q)) for (a, b), _ in found)
+    gaps = [(a[1], b[0]) for a, b in pairwise(zeros)] + [(zeros[-1][1], zeros[-1][1] + 3)] * (
+        "sup" not in ends
+    )
+    if any(start >= end for start, end in gaps):
+        return None
+    return [simplest(start + (end - start) / 3, end - (end - start) / 3) for start, end in gaps]

@@ -1,0 +1,230 @@
+"""A membership function as an ordered list of exact pieces."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from fuzzyquant.membership import Membership
+from fuzzyquant.membership._linear import Linear
+from fuzzyquant.membership._smooth import Bell, Gaussian, Sigmoid
+from fuzzyquant.membership._tree import Intensified, Join, Not, Power
+from fuzzyquant.norms import MEANS, Connective
+from fuzzyquant.symbolic._box import Box
+from fuzzyquant.symbolic._intervals import Bound
+from fuzzyquant.symbolic._terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Extreme,
+    Line,
+    Term,
+    add,
+    at,
+    exp,
+    extreme,
+    full,
+    minus,
+    multiply,
+    walk,
+)
+
+
+class Piece(NamedTuple):
+    """A formula, and whether it is known to be constant or else to avoid both 0 and 1."""
+
+    term: Term
+    proper: bool = True
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """A formula between each pair of edges, and a constant at each finite edge."""
+
+    edges: list[Bound]
+    between: list[Piece]
+    corners: dict[Fraction, Piece]
+    #: Every edge at which the function may jump.
+    jumps: frozenset[Fraction]
+
+    def cells(self) -> Iterator[tuple[Bound, Bound, Piece]]:
+        return ((*ends, piece) for ends, piece in zip(pairwise(self.edges), self.between, strict=True))
+
+    def after(self, x: Bound) -> Piece:
+        return self.between[bisect_right(self.edges, x) - 1]
+
+    def before(self, x: Bound) -> Piece:
+        return self.between[bisect_left(self.edges, x) - 1]
+
+    def at(self, x: Fraction) -> Piece:
+        if x in self.corners:
+            return self.corners[x]
+        term, proper = self.after(x)
+        return Piece(at(term, x), proper)
+
+
+def exact_ends(domain: tuple[float, float]) -> tuple[Bound, Bound]:
+    low, high = (end if math.isinf(end) else Fraction(str(end)) for end in domain)
+    return low, high
+
+
+def pieces_of(tree: Membership, low: Bound, high: Bound) -> Pieces:
+    """Return the exact form of a tree over [low, high]."""
+    done: dict[int, Pieces] = {}
+
+    def visit(node: Membership) -> Pieces:
+        if id(node) not in done:
+            operands = [visit(operand) for operand in node._operands]
+            done[id(node)] = _combined(node, operands) if operands else _cropped(_shape(node), low, high)
+        return done[id(node)]
+
+    return visit(tree)
+
+
+def _shape(node: Membership) -> Pieces:
+    terms: list[Term]
+    match node:
+        case Linear(_knots=knots):
+            terms = [Line(knots[0].before)]
+            for a, b in pairwise(knots):
+                slope = (b.before - a.after) / (b.x - a.x)
+                terms.append(Line(a.after - slope * a.x, slope))
+            terms.append(Line(knots[-1].after))
+            corners = {knot.x: Piece(Line(knot.value)) for knot in knots}
+            jumps = frozenset(knot.x for knot in knots if knot.jumps)
+        case Gaussian(center, width) | Bell(center, width):
+            distances = [Line(-side * center / width, side / width) for side in (-1, 1)]
+            if isinstance(node, Bell):
+                terms = [_one_over_one_plus(multiply([(d, 2 * node.slope)])) for d in distances]
+            else:
+                terms = [exp(add([(multiply([(d, 2)]), Fraction(-1, 2))])) for d in distances]
+            corners, jumps = {center: Piece(ONE)}, frozenset()
+        case Sigmoid(center, slope):
+            terms, corners, jumps = [_one_over_one_plus(exp(Line(slope * center, -slope)))], {}, frozenset()
+        case _:
+            raise ValueError(
+                f"{node!r} is your own function, which has no exact form. Build it from the shapes."
+            )
+    return Pieces([-math.inf, *corners, math.inf], [Piece(term) for term in terms], corners, jumps)
+
+
+def _one_over_one_plus(term: Term) -> Term:
+    return multiply([(add([(ONE, 1), (term, 1)]), -1)])
+
+
+def _cropped(whole: Pieces, low: Bound, high: Bound) -> Pieces:
+    edges = [low, *(edge for edge in whole.edges if low < edge < high), high]
+    corners = {edge: whole.at(edge) for edge in edges if isinstance(edge, Fraction)}
+    return Pieces(edges, [whole.after(edge) for edge in edges[:-1]], corners, whole.jumps & corners.keys())
+
+
+def _combined(node: Membership, operands: list[Pieces]) -> Pieces:
+    rule = _rule(node)
+    drastic = isinstance(node, Join) and node.connective.name == "drastic"
+    coarse = sorted({edge for operand in operands for edge in operand.edges})
+    edges, between = [coarse[0]], []
+    for low, high in pairwise(coarse):
+        term, proper = rule(*(operand.after(low) for operand in operands))
+        for start, end in pairwise([low, *_crossings(term, low, high), high]):
+            simpler = Box(start, end).resolved(term)
+            edges.append(end)
+            between.append(Piece(simpler, proper or isinstance(simpler, Line)))
+    finite = [edge for edge in edges if isinstance(edge, Fraction)]
+    corners = {}
+    for x in finite:
+        term, proper = rule(*(operand.at(x) for operand in operands))
+        corners[x] = Piece(Box(x, x).resolved(term), proper)
+    jumps = frozenset(finite if drastic else (x for operand in operands for x in operand.jumps))
+    return _merged(Pieces(edges, between, corners, jumps))
+
+
+def _crossings(term: Term, low: Bound, high: Bound) -> list[Fraction]:
+    """Return the points inside (low, high) where two lines of a minimum or a maximum cross."""
+    found = set()
+    for node in walk(term):
+        if isinstance(node, Extreme):
+            lines = [option for option in node.options if isinstance(option, Line)]
+            pairs = ((a, b) for a, b in combinations(lines, 2) if a.slope != b.slope)
+            found |= {(b.offset - a.offset) / (a.slope - b.slope) for a, b in pairs}
+    return sorted(x for x in found if low < x < high)
+
+
+def _merged(pieces: Pieces) -> Pieces:
+    """Drop each edge with one formula on both sides and at the edge itself."""
+    edges, between, corners = pieces.edges[:1], list[Piece](), dict(pieces.corners)
+    for low, high, piece in pieces.cells():
+        if between and between[-1] == piece and isinstance(low, Fraction):
+            value = corners[low].term
+            touches = value in (ZERO, ONE) and value != piece.term
+            if not touches and (low not in pieces.jumps or value == at(piece.term, low)):
+                del corners[low], edges[-1], between[-1]
+        edges.append(high)
+        between.append(piece)
+    return Pieces(edges, between, corners, pieces.jumps & corners.keys())
+
+
+def _rule(node: Membership) -> Callable[..., Piece]:
+    match node:
+        case Not():
+            return _negated
+        case Power(_, exponent):
+            return partial(_raised, exponent=exponent)
+        case Intensified():
+            return lambda piece: Piece(_intensified(piece.term), piece.proper)
+        case Join(_, _, connective) if connective.disjunctive:
+            return lambda a, b: _negated(_conjoined(connective, _negated(a), _negated(b)))
+        case Join(_, _, connective):
+            return partial(_conjoined, connective)
+    raise AssertionError(f"no rule for {node!r}")
+
+
+def _negated(piece: Piece) -> Piece:
+    return Piece(minus(ONE, piece.term), piece.proper)
+
+
+def _raised(piece: Piece, exponent: Fraction) -> Piece:
+    """Take the power inside minima and maxima, where equal options can then meet."""
+    term, proper = piece
+    # Only in a proper piece is every option sure to be a degree, and so fit to be a base.
+    if isinstance(term, Extreme) and proper:
+        options = (_raised(Piece(option), exponent).term for option in term.options)
+        return Piece(extreme(options, term.sign))
+    return Piece(multiply([(term, exponent)]), proper)
+
+
+def _intensified(term: Term) -> Term:
+    low, high = (multiply([(extreme([side, HALF], -1), 2)]) for side in (term, minus(ONE, term)))
+    return add([(HALF, 1), (low, 2), (high, -2)])
+
+
+def _conjoined(connective: Connective, left: Piece, right: Piece) -> Piece:
+    a, b, proper = left.term, right.term, left.proper and right.proper
+    name, parameter = connective.name, connective.parameter or Fraction(0)
+    if ZERO in (a, b):
+        return Piece(ZERO)
+    if ONE in (a, b) and name not in MEANS:
+        return right if a == ONE else left
+    match name:
+        case "minimum":
+            return Piece(extreme([a, b], -1), proper)
+        case "product":
+            return Piece(multiply([(a, 1), (b, 1)]), proper)
+        case "geometric":
+            return Piece(multiply([(a, HALF.offset), (b, HALF.offset)]), proper)
+        case "harmonic":
+            return Piece(multiply([(a, 1), (b, 1), (add([(a, HALF.offset), (b, HALF.offset)]), -1)]), proper)
+        case "hamacher":
+            neither = multiply([(minus(ONE, a), 1), (minus(ONE, b), 1)])
+            return Piece(multiply([(a, 1), (b, 1), (add([(ONE, 1), (neither, parameter - 1)]), -1)]), proper)
+        case "drastic":
+            gates = [ZERO if piece.proper else full(piece.term) for piece in (left, right)]
+            return Piece(multiply([(extreme([a, b], -1), 1), (extreme(gates, 1), 1)]), proper)
+    p = parameter if name == "yager" else Fraction(1)  # Łukasiewicz's norm is Yager's with p = 1
+    shortfall = multiply([(add((multiply([(minus(ONE, side), p)]), 1) for side in (a, b)), 1 / p)])
+    return Piece(extreme([minus(ONE, shortfall), ZERO], 1), False)
