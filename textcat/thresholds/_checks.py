@@ -17,7 +17,7 @@ from textcat.errors import TextcatError
 #: Computed values this close together count as equal.
 TOLERANCE = 1e-12
 # Scores from single precision overshoot their bounds by about this much.
-_OVERSHOOT = 1e-6
+OVERSHOOT = 1e-6
 _BITS_OF_ONE = np.float64(1).view(np.uint64)
 _MAX_RANK = 10**9
 
@@ -42,7 +42,7 @@ def as_scores(scores: Any, *, low: float, high: float, strategy: str) -> FloatAr
         raise TextcatError(f"{_first(matrix, ~np.isfinite(matrix))}, but a score must be a finite number.")
     if low <= least and most <= high:
         return matrix
-    if (outside := (matrix < low - _OVERSHOOT) | (matrix > high + _OVERSHOOT)).any():
+    if (outside := (matrix < low - OVERSHOOT) | (matrix > high + OVERSHOOT)).any():
         wanted = f"degrees in [{low:g}, {high:g}]" if math.isfinite(high) else f"scores of {low:g} or more"
         raise TextcatError(
             f"{_first(matrix, outside)}, but {strategy} needs {wanted}. "

@@ -1,0 +1,250 @@
+"""``textcat threshold``."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from textcat.cli._inputs import _OPTIONS
+from textcat.cli._terminal import note
+from textcat.corpus import Document, _writers
+from textcat.corpus._label_names import read_label_names
+from textcat.corpus._messages import count
+from textcat.corpus._options import Options, as_characters, as_columns
+from textcat.corpus._source import Source
+
+if TYPE_CHECKING:
+    from textcat._scores.calibrated import CalibratedCut
+    from textcat._scores.cutting import Result
+    from textcat._scores.rows import Request
+    from textcat.thresholds import Strategy
+
+# The registry has these too, but importing it would make --help wait for scikit-learn.
+_STRATEGIES = ("quantified", "sibling", "rcut", "pcut", "scut", "rtcut", "scutfbr", "scutfbr0", "global")
+_FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "parquet")
+_READING = {
+    name: settings
+    for name, settings in _OPTIONS.items()
+    if name
+    in (
+        "id_column", "label_column", "indicator_columns", "label_separator", "label_names",
+        "blank_means_no_label", "encoding", "delimiter", "no_quotes", "no_header", "header_line", "sheet",
+    )
+}  # fmt: skip
+
+
+def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for name, settings in reversed(_READING.items()):
+        click.option(f"--{name.replace('_', '-')}", name, **settings)(command)
+    return command
+
+
+@click.command("threshold", short_help="Choose labels from another system's scores.")
+@click.argument("scores", required=False)
+@click.option("--calibrate", metavar="FILE", help="Learn from these held-out scores and their true labels.")
+@click.option("--labels", metavar="FILE", help="The true labels, if the held-out file lacks them.")
+@click.option(
+    "--ranked", is_flag=True, help="Calibrate by rank: each row has its own candidates, as in search."
+)
+@click.option("--save-calibration", metavar="FILE", help="Save what --calibrate learns.")
+@click.option("--calibration", metavar="FILE", help="Use a saved calibration, with its strategy.")
+@click.option(
+    "--threshold",
+    type=click.Choice(_STRATEGIES, case_sensitive=False),
+    metavar="NAME",
+    help=f"One of {', '.join(_STRATEGIES)}. Default: quantified; the others need --calibrate.",
+)
+@click.option(
+    "--optimize",
+    type=click.Choice(("micro", "macro", "example"), case_sensitive=False),
+    help="The F1 that the strategy learns for. Default: micro.",
+)
+@click.option("--coverage", metavar="Q", help="Q of the important categories are selected. Default: most.")
+@click.option("--purity", metavar="Q", help="Q of the selected categories are important. Default: most.")
+@click.option(
+    "--max-rank",
+    type=click.IntRange(min=1),
+    metavar="R",
+    help="Weigh each row's R best scores. Default: 10, or more if held-out rows have many labels.",
+)
+@click.option("-o", "--output", metavar="FILE", help="Write here, in the format that the name gives.")
+@click.option(
+    "--output-format",
+    type=click.Choice(_writers.OUTPUT_FORMATS, case_sensitive=False),
+    metavar="NAME",
+    help=f"One of {', '.join(_writers.OUTPUT_FORMATS)}. Default: by the name of FILE, or else jsonl.",
+)
+@click.option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="P",
+    help="Mark for review the rows whose labels are less likely than this to be all right.",
+)
+@click.option(
+    "--score-columns",
+    metavar="COLUMNS",
+    multiple=True,
+    help="Columns of the scores, as A,B,C or FIRST..LAST. Default: those that hold numbers.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    metavar="NAME",
+    help=f"Input format: {', '.join(_FORMATS)}. Default: by name and content.",
+)
+@_reading_options
+def command(**given: Any) -> None:
+    """Choose labels from another system's scores, such as a neural classifier's or a search engine's.
+
+    SCORES is a table with a row for each document and a column for each category, or JSON Lines such as
+    {"id": 1, "scores": {"corn": 0.9, "oil": 0.1}}, or - for standard input. The output is that of predict.
+
+    Scores must be probabilities, unless they are calibrated: give --calibrate a file of the same kind that
+    also has a "labels" column, from documents that the system was not trained on.
+    """
+    output = None if given["output"] == "-" else given["output"]
+    format = given["output_format"] or ("jsonl" if output is None else _writers.output_format(output))
+    _check_options(given)
+    _check_outputs(given, output, format)
+
+    from textcat._scores import cutting
+    from textcat._scores.files import read_scores
+    from textcat.thresholds import QuantifiedCut
+
+    request, strategy = _request(given), _strategy(given)
+    file = None
+    if given["scores"] is not None:
+        file = read_scores(given["scores"], replace(request, keep_cells=format in _writers.TABLE_FORMATS))
+    calibrated = _calibrated(given, strategy, request)
+    if file is None:
+        return
+    if calibrated is not None:
+        results = cutting.cut_calibrated(file, calibrated, given["min_probability"], request.note)
+    else:
+        assert isinstance(strategy, QuantifiedCut)
+        results = cutting.cut_raw(file, strategy, given["min_probability"], request.note)
+    _write(results, output, format, list(file.columns))
+
+
+def _check_options(given: dict[str, Any]) -> None:
+    if given["calibrate"] is None:
+        for name in ("labels", "ranked", "save_calibration", "optimize"):
+            if given[name]:
+                raise click.UsageError(
+                    f"--{name.replace('_', '-')} needs held-out scores: add --calibrate FILE."
+                )
+        if given["threshold"] and given["calibration"] is not None:
+            raise click.UsageError(
+                "A saved calibration has its strategy. To change it, use --calibrate again."
+            )
+        if given["threshold"] not in (None, "quantified"):
+            raise click.UsageError(f"{given['threshold']} learns from held-out scores: add --calibrate FILE.")
+    elif given["calibration"] is not None:
+        raise click.UsageError(
+            "Give --calibrate to learn a calibration, or --calibration to use one, not both."
+        )
+    if given["scores"] is None and (given["save_calibration"] is None or given["output"]):
+        raise click.UsageError("Give SCORES (- for standard input), or only learn, with --save-calibration.")
+    if [given[name] for name in ("scores", "calibrate", "labels", "label_names")].count("-") > 1:
+        raise click.UsageError("Only one file can come from standard input.")
+
+
+def _check_outputs(given: dict[str, Any], output: str | None, format: str) -> None:
+    if output is None and format == "xlsx" and sys.stdout.isatty():
+        raise click.UsageError("A workbook cannot be shown on a terminal. Name a file with -o.")
+    paths = [given[name] for name in ("scores", "calibrate", "labels", "calibration", "label_names")]
+    for option, target in (("--save-calibration", given["save_calibration"]), ("-o", output)):
+        for path in paths:
+            if path is not None and target is not None and _is_same_file(path, target):
+                raise click.UsageError(f"{option} would overwrite {path}. Name another file.")
+        paths.append(target)
+
+
+def _is_same_file(first: str, second: str) -> bool:
+    if os.path.exists(first) and os.path.exists(second):
+        return os.path.isfile(first) and os.path.samefile(first, second)
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _request(given: dict[str, Any]) -> Request:
+    from textcat._scores.rows import Request
+
+    settings = {name: given[name] for name in (*_READING, "format") if given[name]}
+    for names, convert in (
+        (("id_column", "label_column", "indicator_columns"), as_columns),
+        (("label_separator", "delimiter"), as_characters),
+    ):
+        settings.update({name: convert(given[name]) for name in names})
+    names_path = settings.pop("label_names", None)
+    options = Options(**settings)
+    if names_path is not None:
+        options = replace(options, label_names=read_label_names(Source.of(names_path, options.encoding)))
+    # A file may be read twice, and each note is given once.
+    return Request(options, cache(lambda message: note(f"Note: {message}")), given["score_columns"])
+
+
+def _strategy(given: dict[str, Any]) -> Strategy:
+    from textcat.thresholds._registry import make_strategy
+
+    return _adjusted(
+        make_strategy(given["threshold"] or "quantified", optimize=given["optimize"] or "micro"), given
+    )
+
+
+def _adjusted(strategy: Strategy, given: dict[str, Any]) -> Strategy:
+    """Apply the options that need no learning, and so may change a saved strategy too."""
+    from textcat.thresholds._by_truth import as_regular
+
+    for name in ("coverage", "purity", "max_rank"):
+        if (value := given[name]) is not None:
+            option = f"--{name.replace('_', '-')}"
+            if name not in strategy.get_params():
+                raise click.UsageError(f"{option} is for the quantified cut, not {type(strategy).__name__}.")
+            strategy.set_params(**{name: value if name == "max_rank" else as_regular(value, option)})
+    return strategy
+
+
+def _calibrated(given: dict[str, Any], strategy: Strategy, request: Request) -> CalibratedCut | None:
+    from textcat._scores.calibrated import CalibratedCut
+    from textcat._scores.held_out import read_held_out
+
+    if given["calibration"] is not None:
+        saved = CalibratedCut.load(given["calibration"])
+        _adjusted(saved.strategy, given)
+        return saved
+    if given["calibrate"] is None:
+        return None
+    held_out = read_held_out(given["calibrate"], given["labels"], request, ranked=given["ranked"])
+    learnt, (rows, width) = CalibratedCut.fit(held_out, strategy), held_out.scores.shape
+    note(f"Calibrated on {count(rows, 'row')} of {count(width, 'score')}.")
+    if given["save_calibration"] is not None:
+        learnt.save(given["save_calibration"])
+        note(f"Saved the calibration in {given['save_calibration']}.")
+    return learnt
+
+
+def _write(
+    results: Iterable[tuple[Document, Result]], output: str | None, format: str, columns: list[str]
+) -> None:
+    rows = to_review = 0
+
+    def counted() -> Iterator[tuple[Document, Result]]:
+        nonlocal rows, to_review
+        for document, result in results:
+            rows, to_review = rows + 1, to_review + result.needs_review
+            yield document, result
+
+    with nullcontext(sys.stdout.buffer) if output is None else _writers.open_output(output) as stream:
+        _writers.write_predictions(counted(), stream, format, columns)
+    if output is not None:
+        note(f"Wrote {count(rows, 'row')} to {output}; {to_review:,} to review.")
+    elif not rows:
+        note("Note: the input has no rows.")
