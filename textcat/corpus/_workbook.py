@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,10 +20,8 @@ from textcat.errors import CorpusError
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
-# A sheet is unpacked whole into memory, with room for every cell of the rectangle that it spans.
+# A sheet is unpacked whole into memory.
 MAX_WORKBOOK_BYTES = 2 * 2**30
-MAX_SHEET_CELLS = 100_000_000
-_DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
 class Typed(str):
@@ -58,6 +55,10 @@ def _as_damage(source: Source) -> Iterator[None]:
         is_failure = isinstance(error, Exception) or type(error).__name__ == "PanicException"
         if not is_failure or isinstance(error, CorpusError | MemoryError):
             raise
+        if "cell limit" in str(error).lower():
+            raise source.error(
+                None, f"a sheet spans too many cells ({error}). Delete stray cells, or save it as CSV."
+            ) from None
         raise source.error(
             None,
             f"not a workbook, or a damaged or password-protected one ({str(error)[:200]}). "
@@ -73,19 +74,6 @@ def _check_size(source: Source, stream: IO[bytes]) -> None:
             raise source.error(
                 None, f"unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 30} GiB. Save it as CSV."
             )
-        for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                continue
-            with archive.open(name) as sheet:
-                corner = _DIMENSION.search(sheet.read(4096))
-            if corner:
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                if width * int(corner[2]) > MAX_SHEET_CELLS:
-                    raise source.error(
-                        None,
-                        f"a sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                        f"{MAX_SHEET_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV.",
-                    )
 
 
 def _choose_sheet(source: Source, workbook: CalamineWorkbook, reading: Reading) -> CalamineSheet | None:

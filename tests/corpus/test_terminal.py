@@ -1,0 +1,33 @@
+"""Users' text stays text on a terminal."""
+
+import json
+import unicodedata
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from textcat._plain import printable
+from textcat.cli._terminal import note, print_json, print_table, say
+
+
+@given(st.text(st.characters(max_codepoint=0x2100) | st.characters(categories=["Cs"])))
+def test_printable_text_has_no_control_code(text):
+    assert not {"Cc", "Cs", "Zl", "Zp"} & set(map(unicodedata.category, printable(text)))
+
+
+def test_markup_and_escape_codes_are_shown_and_not_obeyed(capsys):
+    text, shown = "[bold]$5[/red] :smile: \x1b[2J", r"[bold]$5[/red] :smile: \x1b[2J"
+    say(text)
+    note(text)
+    print_table([text, "score"], [[text, 0.5]], title=text)
+    out, err = capsys.readouterr()
+    assert (out.count(shown), err) == (4, shown + "\n")
+    assert "0.500" in out
+
+
+def test_json_is_ascii_and_takes_numpy_values(capsys):
+    print_json({"café\x9b": np.array([1, 2])})
+    out = capsys.readouterr().out
+    assert out.isascii()
+    assert json.loads(out) == {"café\x9b": [1, 2]}
