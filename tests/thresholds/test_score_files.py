@@ -11,6 +11,7 @@ import pytest
 import xlsxwriter
 
 from tests.thresholds.command import write_jsonl
+from textcat._scores.numerals import NumberReader
 
 # The first row is the thresholding paper's example.
 ROWS = {
@@ -31,6 +32,7 @@ TABLES = {
     "title and gaps": "Scores of Monday\nmodel,bert\n\n" + CLEAN.replace("\nd2", "\n,,,,,\nd2"),
     "spare columns": CLEAN.replace("\n", ",,\n"),
     "repeated header": CLEAN.replace("d2", "id,a,b,c,d,e\nd2"),
+    "totals": CLEAN + "Total,1,0.85,0.7,0.5,0.95\n",
     "pandas index": FRAME.to_csv(),
     "counter beside the id": FRAME.rename_axis("id").reset_index().to_csv(),
     "another name for the id": CLEAN.replace("id", "file"),
@@ -86,6 +88,14 @@ def test_a_workbook_with_numbers_and_numbers_typed_as_text(threshold):
         sheet.write_row("B4", ["d1", 1, "0,8", 0.7, 0.5, 0])
         sheet.write_row("B5", ["d2", *ROWS["d2"].values()])
     assert_read(threshold("s.xlsx"))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["-1,234.5", "-1.234,5", "−1\u202f234,5", "-1'234.5", "(1234.5)", "1234.5-", "-1.2345E+03", "-123450%"],
+)
+def test_a_large_score_in_any_countrys_spelling(cell):
+    assert NumberReader([cell]).row(["a"], [cell]) == [-1234.5]
 
 
 def test_parquet(threshold):

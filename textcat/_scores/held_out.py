@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -99,9 +100,9 @@ def _truth(
     source: Source, rows: Sequence[Row], known: Sequence[str], note: Callable[[str], None]
 ) -> list[set[str]]:
     """Return each row's true labels as the scores spell them, less those that have no scores."""
-    spellings = {**{name.casefold(): name for name in known}, **{name: name for name in known}}
+    spellings = {**{_folded(name): name for name in known}, **{name: name for name in known}}
     given = Counter(label for row in rows for label in row.document.labels or ())
-    found = {label: spellings.get(label, spellings.get(label.casefold())) for label in given}
+    found = {label: spellings.get(label, spellings.get(_folded(label))) for label in given}
     unknown = [label for label, _ in given.most_common() if found[label] is None]
     if not given:
         raise source.error(None, "no row has a true label, so there is nothing to learn from.")
@@ -120,3 +121,7 @@ def _truth(
     return [
         {name for label in row.document.labels or () if (name := found[label]) is not None} for row in rows
     ]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()

@@ -141,7 +141,7 @@ def _check(columns: Columns, categories: Mapping[int, str], *, is_named: bool) -
     names = list(categories.values())
     if not names or (not is_named and columns.sample and not any(map(columns.values, categories))):
         raise CorpusError(
-            f"{columns.where}: no column of scores. Found: {listing(name for name in columns.names if name)}. "
+            f"{columns.where}: no column of scores. Found: {listing(filter(None, columns.names))}. "
             "Give each category a column of numbers, or check --delimiter and --header-line."
         )
     if "" in names:

@@ -18,6 +18,7 @@ MAX_SCORE = 1e100
 _SIGNS = str.maketrans("−–", "--")
 _NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d{1,4})?%?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+")
+_GROUPING = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _FAILED = re.compile(r"[-+]?(?:nan|inf|infinity)|n/?a|null|none|#\S+|-", re.IGNORECASE)
 
 
@@ -66,7 +67,7 @@ class NumberReader:
         if is_blank(cell):
             return math.nan
         found = f"the score of {quoted(name)} is {quoted(cell)}"
-        if not is_number(cell) or cell != cell:
+        if not is_number(cell) or cell != cell or cell in (math.inf, -math.inf):
             raise BadCell(f"{found}, not a number. Correct it, or leave it blank if there is none.")
         score = self._parse(_plain(cell), type(cell) is str, found) if isinstance(cell, str) else cell
         if abs(score) > MAX_SCORE:
@@ -93,4 +94,6 @@ def _plain(cell: str) -> str:
     cell = cell.strip().removeprefix("'")
     if cell[:1] == "(" and cell[-1:] == ")":
         return f"-{cell[1:-1]}"  # As accountants write it.
-    return cell.replace(" %", "%")
+    if cell[-1:] == "-":
+        cell = f"-{cell[:-1]}"
+    return _GROUPING.sub("", cell).replace(" %", "%")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, islice
 from statistics import median_low
 from typing import Any, TypeAlias
 
@@ -54,15 +54,16 @@ def read_grid(source: Source, rows: Iterator[Cells], request: Request) -> ScoreF
             )
     is_guarded = _names.has_predictions(names)
 
-    def body(rows: Iterator[Cells] | list[Cells]) -> Iterator[Cells]:
+    def body(rows: Iterator[Cells]) -> Iterator[Cells]:
         for line, cells in rows:
             if any(map(str.strip, cells)) and (options.no_header or cells != header):
                 if len(cells) != len(names):
                     cells = _fitted(source, line, cells, len(names), 1)
                 yield line, list(map(unguard, cells)) if is_guarded else cells
 
+    rest = _less_totals(source, body(chain(head, rows)), request)
     shown = list(map(unguard, names)) if is_guarded else names
-    return read_columns(source, line, shown, list(body(head)), body(rows), request)
+    return read_columns(source, line, shown, list(islice(rest, len(head))), rest, request)
 
 
 def read_columns(
@@ -121,6 +122,19 @@ def _rows(
             names,
             scores,
         )
+
+
+def _less_totals(source: Source, rows: Iterator[Cells], request: Request) -> Iterator[Cells]:
+    """Leave out a last row that a spreadsheet's user has summed the columns in."""
+    held = None
+    for row in rows:
+        if held is not None:
+            yield held
+        held = row if row[1][0].strip(" :").lower() in ("total", "totals", "grand total") else None
+        if held is None:
+            yield row
+    if held is not None:
+        request.note(f"{source.at(held[0])}: skipped as a row of totals. If it is a document, rename it.")
 
 
 def _first_wide_row(head: Sequence[Cells]) -> int:
