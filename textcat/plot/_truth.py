@@ -42,7 +42,10 @@ def truth_curves(selection: Selection, row: int = 0, *, ax: Axes | None = None) 
     truth, degrees, order = selection.truth[row], selection.top_scores[row], selection.order[row]
     rank, confidence = int(selection.rank[row]), float(selection.confidence[row])
     ranks = np.arange(1, len(truth) + 1)
-    ax = axes_or_new(ax, min(max(7.0, 0.3 * len(ranks)), 20), 4.4)
+    classes = selection.classes
+    names = [f"column {column}" if classes is None else short_name(classes[column]) for column in order]
+    # Long names are set aslant, and must not take the curves' room.
+    ax = axes_or_new(ax, min(max(7.0, 0.3 * len(ranks)), 20), max(4.4, 3.9 + 0.06 * max(map(len, names))))
 
     colours = ["#B5DFD1" if r <= rank else GREY for r in ranks]
     ax.bar(ranks, degrees, width=0.6, color=colours, label="degree")
@@ -58,9 +61,7 @@ def truth_curves(selection: Selection, row: int = 0, *, ax: Axes | None = None) 
             rank, truth[rank - 1], "o", color=GREEN, markersize=14, fillstyle="none", mew=2, label="chosen r"
         )
 
-    names = order if selection.classes is None else selection.classes[order]
-    prefix = "column " if selection.classes is None else ""
-    _name_the_ranks(ax, [prefix + short_name(name) for name in names], rank)
+    _name_the_ranks(ax, names, rank)
     ax.set(xlim=(0.5, len(ranks) + 0.5), ylim=(-0.03, 1.07), xlabel="rank r", ylabel="truth")
     ax.set_title(f"{f'r = {rank}' if rank else 'nothing selected'}, confidence {confidence:.2f}", pad=28)
     ax.legend(
