@@ -1,9 +1,7 @@
 """Multi-label text categorization with a linguistically quantified threshold."""
 
-from __future__ import annotations
-
-from importlib import import_module
-from typing import Any
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
 
 # Names load on first use, so that `textcat --help` does not wait for scikit-learn.
 _HOMES = {
@@ -11,20 +9,44 @@ _HOMES = {
     "Corpus": "corpus",
     "CorpusError": "errors",
     "Document": "corpus",
+    "Explanation": "explain",
     "GaussianWeighting": "scorers.gaussian_weighting",
     "ModelFileError": "errors",
+    "Prediction": "_model",
     "TextCategorizer": "categorizer",
     "TextcatError": "errors",
     "TextcatWarning": "errors",
     "ThresholdedClassifier": "thresholded",
+    "TrainingReport": "_report",
+    "load": "categorizer",
     "read_corpus": "corpus",
 }
-_MODULES = ("evaluation", "plot", "thresholds")
 
+__all__ = [
+    "Calibrator", "Corpus", "CorpusError", "Document", "Explanation", "GaussianWeighting", "ModelFileError",
+    "Prediction", "TextCategorizer", "TextcatError", "TextcatWarning", "ThresholdedClassifier",
+    "TrainingReport", "data", "evaluation", "load", "plot", "read_corpus", "thresholds",
+]  # fmt: skip
 
-def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return import_module(f"textcat.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"textcat.{_HOMES[name]}"), name)
-    raise AttributeError(f"module 'textcat' has no attribute {name!r}")
+if TYPE_CHECKING:
+    from textcat import data, evaluation, plot, thresholds
+    from textcat._model import Prediction
+    from textcat._report import TrainingReport
+    from textcat.calibration import Calibrator
+    from textcat.categorizer import TextCategorizer, load
+    from textcat.corpus import Corpus, Document, read_corpus
+    from textcat.errors import CorpusError, ModelFileError, TextcatError, TextcatWarning
+    from textcat.explain import Explanation
+    from textcat.scorers.gaussian_weighting import GaussianWeighting
+    from textcat.thresholded import ThresholdedClassifier
+else:
+
+    def __getattr__(name):
+        if name in _HOMES:
+            return getattr(_import_module(f"textcat.{_HOMES[name]}"), name)
+        if name in __all__:
+            return _import_module(f"textcat.{name}")
+        raise AttributeError(f"module 'textcat' has no attribute {name!r}")
+
+    def __dir__():
+        return list(__all__)

@@ -113,7 +113,8 @@ def _read(archive: zipfile.ZipFile, path: str | os.PathLike[str], kind: str) -> 
         raise ModelFileError(f"{path}: this is a {index['textcat']} file, not a {kind} file.")
     if index["format"] > FORMAT:
         raise ModelFileError(
-            f"{path}: its format version is {index['format']}, newer than this textcat's {FORMAT}. Upgrade textcat."
+            f"{path}: its format version is {index['format']}, newer than this textcat's {FORMAT}. "
+            "Upgrade textcat."
         )
     if index["format"] != FORMAT:
         raise ValueError(f"there is no format version {index['format']}")

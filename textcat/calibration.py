@@ -18,10 +18,9 @@ from textcat.errors import TextcatError, TextcatWarning
 #: With fewer documents, all categories share one curve of the score alone, which keeps the raw ranking.
 FEW_DOCUMENTS = 20
 _BLOCK_CELLS = 2**20
-_MIN_CANDIDATES = 16
 _MIN_SLOPE = 0.05
-PULL = 1.0
-TRAIT = 1.0
+# How strongly a category's coefficients are held to those of categories of like frequency.
+_PULL = 3.0
 
 
 class Candidates(NamedTuple):
@@ -40,7 +39,9 @@ class Candidates(NamedTuple):
         n, support = Y.shape[0], np.asarray(Y.sum(axis=0), dtype=np.int64)
         # A label on every document is no rival to the others.
         open_ = np.flatnonzero(support < n)
-        k = min(len(open_), max(_MIN_CANDIDATES, 4 * int(np.percentile(np.diff(Y.indptr), 99))))
+        # With many categories the curves must also hold far down the ranking.
+        depth = max(16, min(64, len(open_) // 12), 4 * int(np.percentile(np.diff(Y.indptr), 99)))
+        k = min(len(open_), depth)
         found = cls(np.zeros((n, k), np.intp), np.zeros((n, k)), np.zeros((n, k), bool), support)
         for rows, scores in blocks:
             if k:
@@ -157,10 +158,10 @@ class Calibrator(BaseEstimator):
             np.vstack([(raw - mean) / spread, np.ones(lead.size)]),
             found.relevant.ravel(),
             found.columns.ravel(),
-            np.column_stack([np.ones_like(frequency), TRAIT * (frequency - frequency[found.columns].mean())]),
+            np.column_stack([np.ones_like(frequency), frequency - frequency[found.columns].mean()]),
             prior=np.array([1.0, 0.5, 0.0, _log_odds(found.relevant) - 1]),
             prior_strength=1.0,
-            pull=PULL,
+            pull=_PULL,
         ).T
         slopes = fitted[:3] / spread
         curves = np.stack([slopes[0], slopes.sum(axis=0), slopes[0] + slopes[1]])
@@ -187,6 +188,18 @@ class Calibrator(BaseEstimator):
     def _weigh_rare(self, support: IntArray, exponent: float) -> None:
         """Multiply each category's odds by its frequency to the power -exponent."""
         self._curves[3] += rarity(support, exponent)
+
+    def _spread(self, places: IntArray, support: IntArray, certain: BoolArray) -> Self:
+        """Return a copy for more categories. One with no curve borrows from those of like frequency."""
+        wider, lenders = type(self)(), places[~self._certain]
+        wider.classes_, wider._certain, wider._curves = None, certain, np.zeros((4, len(support)))
+        wider._curves[:, places] = self._curves
+        for column in np.setdiff1d(np.flatnonzero(~certain), lenders):
+            distance = np.abs(np.log(support[lenders] / support[column]))
+            wider._curves[:, column] = wider._curves[:, lenders[distance.argsort(kind="stable")[:5]]].mean(
+                axis=1
+            )
+        return wider
 
     def _degrees(self, scores: FloatArray) -> FloatArray:
         if self._certain.any():

@@ -102,7 +102,10 @@ class GaussianWeighting(ClassifierMixin, BaseEstimator):
 
     def _held(self, X: Any) -> Sparse:
         check_non_negative(X, "GaussianWeighting")
-        return csr_array(X, copy=True) > 0
+        held = csr_array(X, dtype=np.float64, copy=True)
+        held.sum_duplicates()
+        held.eliminate_zeros()
+        return held
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -100,5 +100,8 @@ class Weighting:
         elif self.normalize == "sum":
             # The paper's pseudo-code divides by n, its number of categories.
             weights = with_data(weights, weights.data / weights.shape[0])
-        vectorize = DocumentWeighting((counts.with_term > 0).astype(np.float64), False, cosine)
+        if self.weighting == "correlation":
+            vectorize = DocumentWeighting.tf_idf(counts.documents, counts.with_term, unit_length=cosine)
+        else:
+            vectorize = DocumentWeighting((counts.with_term > 0).astype(np.float64), False, cosine)
         return TermWeights(weights, np.zeros(weights.shape[0]), vectorize, self.normalize == "activated")

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from textcat._types import FloatArray, Sparse
+from textcat._types import FloatArray, IntArray, Sparse
 
 # Up to this many weights a dense table is the quicker to multiply by, at 64 MB or less.
 _DENSE_CELLS = 2**23
+
+
+class Scorer(Protocol):
+    """Anything trained that scores a matrix of term counts."""
+
+    def scores(self, X: Sparse) -> FloatArray: ...
 
 
 def with_data(pattern: Sparse, data: Any) -> Sparse:
@@ -43,10 +49,16 @@ class DocumentWeighting:
     sublinear: bool
     unit_length: bool
 
+    @classmethod
+    def tf_idf(cls, documents: int, with_term: IntArray, *, unit_length: bool = True) -> DocumentWeighting:
+        """Weigh terms by sublinear TF-IDF, as scikit-learn does."""
+        idf = np.log((documents + 1) / (with_term + 1)) + 1
+        return cls(np.where(with_term > 0, idf, 0.0), True, unit_length)
+
     def __call__(self, X: Sparse) -> Sparse:
         values = self.term_factors[X.indices]
         if self.sublinear:
-            values *= 1 + np.log(X.data)
+            values *= 1 + np.log(np.maximum(X.data, 1.0))
         return with_data(X, unit_rows(X, values) if self.unit_length else values)
 
 
@@ -75,7 +87,7 @@ class TermWeights:
         product = vectors @ self._by_term
         scores: FloatArray = product.toarray() if issparse(product) else product
         if self.averaged:
-            activated = vectors @ with_data(self.weights, np.ones(self.weights.nnz)).T
+            activated = with_data(X, np.ones(X.nnz)) @ with_data(self.weights, np.ones(self.weights.nnz)).T
             scores /= np.maximum(activated.toarray(), 1)
         scores += self.intercepts
         return scores

@@ -29,7 +29,7 @@ def is_word(term: str) -> bool:
     return " " not in term and term[0] != "#" and term not in MARKS
 
 
-def _ngrams(word: str, size: int) -> list[str]:
+def ngrams(word: str, size: int) -> list[str]:
     padded = f"<{word}>" if len(word) <= _LONGEST_WORD else ""
     return ["#" + padded[start : start + size] for start in range(len(padded) - size + 1)]
 
@@ -52,8 +52,8 @@ class Occurrences(NamedTuple):
 
     def resembles_known_words(self) -> BoolArray:
         """Flag the texts with mostly known n-grams, as new inflections have and gibberish has not."""
-        ngrams = self.kinds == _NGRAM
-        return 2 * self.per_text(ngrams & (self.columns != _UNKNOWN)) > self.per_text(ngrams)
+        which = self.kinds == _NGRAM
+        return 2 * self.per_text(which & (self.columns != _UNKNOWN)) > self.per_text(which)
 
 
 class _Coder(dict[bytes, bytes]):
@@ -68,7 +68,7 @@ class _Coder(dict[bytes, bytes]):
             if token not in self._stopped:
                 codes.append(self._column(token) << 2 | (_MARK if token in MARKS else _WORD))
                 if self._size and token not in MARKS:
-                    codes += [self._column(ngram) << 2 | _NGRAM for ngram in _ngrams(token, self._size)]
+                    codes += [self._column(ngram) << 2 | _NGRAM for ngram in ngrams(token, self._size)]
         packed = pack(f"{len(codes)}i", *codes)
         if len(piece) <= 2 * _LONGEST_WORD:
             if len(self) >= _CACHED_PIECES:

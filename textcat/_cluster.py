@@ -1,0 +1,152 @@
+"""Counting and predicting on a Dask cluster, with the code that one machine uses.
+
+Every task can be run again from its arguments, so the scheduler makes up for a worker that stops.
+"""
+
+from __future__ import annotations
+
+import logging
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
+
+from joblib import effective_n_jobs
+
+from textcat._arguments import each_text, examples_of
+from textcat._model import Batch, Model
+from textcat._parallel import in_order
+from textcat._types import IntArray
+from textcat.corpus import Corpus
+from textcat.corpus._tally import Tally
+from textcat.errors import TextcatError, TextcatWarning
+from textcat.training.recipe import Recipe
+from textcat.training.summary import Summary, merge, summarize
+
+_FAN_IN = 4
+_CONNECT_SECONDS = 5
+
+
+@contextmanager
+def connect(address: str, n_jobs: int | None) -> Iterator[Any]:
+    """Yield a client of the scheduler at an address, or of a new cluster on loopback for "local"."""
+    try:
+        from distributed import Client, LocalCluster
+    except ImportError:
+        raise TextcatError("--scheduler needs Dask. Install it with: pip install dask distributed") from None
+    logging.getLogger("distributed").setLevel(logging.ERROR)
+    if address == "local":
+        cluster = LocalCluster(
+            n_workers=effective_n_jobs(n_jobs or -1),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+            silence_logs=logging.CRITICAL,
+        )
+        with cluster, Client(cluster) as client:
+            yield client
+        return
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise TextcatError(
+            f"Cannot reach a Dask scheduler at {address}: {str(error).rstrip('.')}. "
+            "Start one with 'dask scheduler', or use --scheduler local."
+        ) from None
+    with client:
+        yield client
+
+
+def summarize_on(client: Any, corpus: Corpus, recipe: Recipe, show: Callable[[str], None]) -> Summary:
+    """Have workers count a file each, and merge their summaries in a tree."""
+    parts = corpus.parts()
+    with _reporting_failure(client):
+        counted = [client.submit(_count, part, recipe, pure=False) for part in parts]
+        tallies = []
+        for future in [client.submit(_item, each, 1) for each in counted]:
+            tallies.append(future.result())
+            show(f"Counted {len(tallies):,} of {len(parts):,} files")
+        level = [
+            client.submit(_recount, part, skip, recipe, pure=False)
+            if len(skip)
+            else client.submit(_item, first, 0)
+            for part, skip, first in zip(parts, corpus._settle(tallies), counted, strict=True)
+        ]
+        del counted
+        while len(level) > 1:
+            level = [client.submit(merge, *level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
+        summary: Summary = level[0].result()
+    return summary
+
+
+def predict_on(client: Any, model: Model, texts: Any) -> Iterator[Batch]:
+    """Yield predictions in order. Workers read a corpus's files themselves; other texts are sent to them."""
+    if model.decider.strategy.needs_batch:
+        raise TextcatError(
+            f"{type(model.decider.strategy).__name__} weighs all the documents at once, so it cannot be "
+            "spread over a cluster. Predict on one machine, or train with another strategy."
+        )
+    parts = texts.parts() if isinstance(texts, Corpus) else model.chunks(each_text(texts))
+    with _reporting_failure(client), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # A task, unlike scattered data, outlives the worker that holds its result.
+        sent = client.submit(_item, _Whole(model), 0, pure=False)
+    with _reporting_failure(client):
+        futures = (client.submit(_predict, sent, _Whole(part), pure=False) for part in parts)
+        yield from chain.from_iterable(in_order(futures, 2 * sum(client.nthreads().values()) + 2))
+
+
+class _Whole:
+    """Keeps Dask from searching a list or a dataclass for tasks."""
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    def __getitem__(self, index: int) -> Any:
+        return self._value
+
+
+@contextmanager
+def _reporting_failure(client: Any) -> Iterator[None]:
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+
+    if not client.nthreads():
+        warnings.warn("The cluster has no workers yet; waiting for one.", TextcatWarning, stacklevel=2)
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise TextcatError(
+            f"{error.filename}: a worker cannot find it. Every worker must see the files at the same paths."
+        ) from None
+    except KilledWorker:
+        raise TextcatError("Workers keep stopping on one file, probably for lack of memory.") from None
+    except CancelledError:
+        raise TextcatError("The connection to the Dask scheduler was lost.") from None
+
+
+def _item(values: Sequence[Any], index: int) -> Any:
+    return values[index]
+
+
+def _summarize(documents: Iterable[Any], recipe: Recipe) -> Summary:
+    # Merging alone drops the table, which only the last step can use.
+    return merge(summarize(examples_of(documents), recipe.text, recipe.seed, 1, lambda message: None))
+
+
+def _count(part: Corpus, recipe: Recipe) -> tuple[Summary, Tally]:
+    tally = Tally()
+    with warnings.catch_warnings(action="ignore", category=TextcatWarning):
+        return _summarize(part._tallied(tally), recipe), tally
+
+
+def _recount(part: Corpus, skip: IntArray, recipe: Recipe) -> Summary:
+    with warnings.catch_warnings(action="ignore", category=TextcatWarning):
+        return _summarize(part._without(skip), recipe)
+
+
+def _predict(model: Model, part: _Whole) -> list[Batch]:
+    return [model.predict(chunk) for chunk in model.chunks(each_text(part[0]))]

@@ -1,0 +1,53 @@
+"""The record of how a model was trained."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from textcat.evaluation._acceptance import Acceptance
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Settings that a search tried, and their cross-validated F1; ``stage`` is "scorer" or "cut"."""
+
+    stage: str
+    settings: str
+    f1: float
+    chosen: bool = False
+
+
+@dataclass(frozen=True)
+class TrainingReport:
+    """How a model was trained, and what cross-validation expects of it.
+
+    Attributes
+    ----------
+    documents : int
+        How many documents the model has learnt from.
+    support : dict of str to int
+        How many of them each category has.
+    scorer, cut : str
+        The settings in use, in words.
+    trials : list of Trial
+        What the search tried; empty where there was none.
+    held_out : int
+        How many distinct documents the next two figures were measured on.
+    cross_validation : dict of str to float
+        ``micro_f1``, ``macro_f1``, ``example_f1`` and ``exact_match`` on held-out documents. They are a
+        little hopeful where the settings were chosen on the same documents.
+    acceptance : list of Acceptance
+        The share of those documents that needs no review at 90%, 95% and 99% exact match.
+    calibrated_at : int
+        How many documents the model had when it was last calibrated.
+    """
+
+    documents: int
+    support: dict[str, int]
+    scorer: str
+    cut: str
+    trials: list[Trial]
+    held_out: int
+    cross_validation: dict[str, float]
+    acceptance: list[Acceptance]
+    calibrated_at: int

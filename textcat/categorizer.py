@@ -1,0 +1,328 @@
+"""The text categorizer as a scikit-learn style estimator."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+import fuzzyquant as fq
+from textcat import _cluster
+from textcat._arguments import as_source, each_text
+from textcat._checks import number, whole
+from textcat._model import Batch, Model, Prediction
+from textcat._parallel import Pool
+from textcat._report import TrainingReport
+from textcat._types import FloatArray
+from textcat.corpus import Corpus
+from textcat.errors import TextcatError
+from textcat.evaluation._evaluate import Evaluation, evaluate
+from textcat.explain import Explanation, explain, telling_terms
+from textcat.model_file import read_model, write_model
+from textcat.thresholds import Selection, Strategy
+from textcat.thresholds._selection import concatenate
+from textcat.training.recipe import Recipe
+from textcat.training.summary import Summary, summarize
+from textcat.training.train import cluster_recipe, first_recipe, from_summary, train
+from textcat.training.update import update
+
+Progress = Callable[[str], None]
+# Fewer chunks than this are done before worker processes would have started.
+_CHUNKS_BEFORE_PROCESSES = 16
+
+
+class TextCategorizer(BaseEstimator):
+    """Learn categories from labelled texts, and label new ones.
+
+    >>> import textcat
+    >>> tickets = textcat.read_corpus(textcat.data.sample_path())
+    >>> model = textcat.TextCategorizer("correlation").fit(tickets.texts, tickets.labels)
+    >>> model.predict(["I was charged twice on my last invoice"])
+    [['billing']]
+
+    An option left as None takes the scorer's default, or is chosen by the search. One that you give is kept.
+
+    Parameters
+    ----------
+    scorer : str or estimator, default="auto"
+        "auto" searches by cross-validation. "gaussian", "simple", "product" and "correlation" are
+        count-based: they train in one pass, and can be updated. "linear" is a support vector machine.
+        A scikit-learn classifier is trained for each category on TF-IDF vectors.
+    threshold : str or Strategy, default="quantified"
+        Or "sibling", "rcut", "pcut", "scut", "rtcut", "scutfbr", "scutfbr0" or "global".
+    optimize : {"micro", "macro", "example"}, default="micro"
+        The F1 that every choice aims at. "macro" counts rare categories as much as common ones.
+    tune : bool, default=False
+        Search a named scorer's options. For "gaussian" that includes its two simpler forms.
+    coverage, purity : Quantifier or str, optional
+    conjunction : str, optional
+        As for `textcat.thresholds.QuantifiedCut`.
+    rare_boost : float from 0 to 1, optional
+        Multiply each category's odds by its frequency to the power of minus this.
+    word_pairs : bool, optional
+        Take neighbouring words as terms too.
+    char_ngrams : int, optional
+        Take each word's character n-grams of this length too, from 2 to 8; 0 for none.
+    stop_words : "none", "english" or list of str, optional
+    opening_weight : int, optional
+        How often a text's first 12 words count.
+    min_presence, min_expressiveness, normalize, variance_scale, power : optional
+        For count-based scorers; see `textcat.GaussianWeighting`.
+    cost : float, optional
+        The C of "linear": higher fits the training texts more closely.
+    random_state : int, default=0
+        The same seed gives the same model, whatever the order of the texts and ``n_jobs``.
+    n_jobs : int, default=-1
+        How many processes large jobs may use; -1 is one for each core.
+    """
+
+    def __init__(
+        self,
+        scorer: Any = "auto",
+        threshold: str | Strategy = "quantified",
+        *,
+        optimize: str = "micro",
+        tune: bool = False,
+        coverage: fq.Quantifier | str | None = None,
+        purity: fq.Quantifier | str | None = None,
+        conjunction: str | None = None,
+        rare_boost: float | None = None,
+        word_pairs: bool | None = None,
+        char_ngrams: int | None = None,
+        stop_words: str | Sequence[str] | None = None,
+        opening_weight: int | None = None,
+        min_presence: float | None = None,
+        min_expressiveness: float | None = None,
+        normalize: str | None = None,
+        variance_scale: float | None = None,
+        power: float | None = None,
+        cost: float | None = None,
+        random_state: int | None = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.scorer = scorer
+        self.threshold = threshold
+        self.optimize = optimize
+        self.tune = tune
+        self.coverage = coverage
+        self.purity = purity
+        self.conjunction = conjunction
+        self.rare_boost = rare_boost
+        self.word_pairs = word_pairs
+        self.char_ngrams = char_ngrams
+        self.stop_words = stop_words
+        self.opening_weight = opening_weight
+        self.min_presence = min_presence
+        self.min_expressiveness = min_expressiveness
+        self.normalize = normalize
+        self.variance_scale = variance_scale
+        self.power = power
+        self.cost = cost
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The categories' names, sorted."""
+        return self._fitted.classes
+
+    @property
+    def settings_(self) -> dict[str, Any]:
+        """The parameters in use. ``TextCategorizer(**model.settings_)`` trains alike, with no search."""
+        return self._fitted.recipe.settings()
+
+    @property
+    def report_(self) -> TrainingReport:
+        """How the model was trained, and its cross-validated figures."""
+        return self._fitted.report
+
+    def fit(
+        self,
+        texts: Iterable[str] | Corpus,
+        labels: Any = None,
+        *,
+        client: Any = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Learn from texts and their labels, or from a `Corpus`, which count-based scorers stream.
+
+        Parameters
+        ----------
+        texts : list, array or column of str, or Corpus
+        labels : list, array or column
+            For each text a list of names, one name, ``[]`` for no label, or None for not yet labelled.
+            A DataFrame with a 0/1 column for each category also serves. Numbers become strings.
+        client : distributed.Client, optional
+            Count a corpus's files on this Dask cluster.
+        progress : callable, optional
+            Is given a line on each step.
+        """
+        settings, show = self._settings(), progress or _quiet
+        if client is None:
+            self._model, _ = train(as_source(texts, labels), settings, show)
+        else:
+            recipe = cluster_recipe(settings)
+            self._model, _ = from_summary(self._summarize(texts, labels, recipe, client, show), recipe, show)
+        return self
+
+    def partial_fit(
+        self,
+        texts: Iterable[str] | Corpus,
+        labels: Any = None,
+        *,
+        client: Any = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Add documents to a count-based model, with new terms and categories if they have any.
+
+        The counts are exactly those of training on everything. A large batch renews the calibration.
+        A new model left at "auto" uses "correlation". The arguments are as for `fit`.
+        """
+        show = progress or _quiet
+        if not self.__sklearn_is_fitted__():
+            scorer = "correlation" if self.scorer == "auto" else self.scorer
+            start = type(self)(**{**self.get_params(deep=False), "scorer": scorer})
+            self._model = start.fit(texts, labels, client=client, progress=show)._model
+        elif self._model.counts is None:
+            raise TextcatError(
+                f"Only count-based models can add documents, and this one is {self._model.report.scorer}. "
+                "Fit TextCategorizer(**model.settings_) on the old and new texts together."
+            )
+        else:
+            self._model = update(
+                self._model, self._summarize(texts, labels, self._model.recipe, client, show), show
+            )
+        return self
+
+    def predict(self, texts: Iterable[str] | Corpus) -> list[list[str]]:
+        """Return each text's labels, best first."""
+        return self._fitted.labels(each_text(texts))
+
+    def predict_details(
+        self, texts: Iterable[str] | Corpus, *, min_probability: float | None = None
+    ) -> list[Prediction]:
+        """Return a `Prediction` for each text; those less likely than ``min_probability`` need review."""
+        return list(self.predict_stream(texts, min_probability=min_probability))
+
+    def predict_stream(
+        self,
+        texts: Iterable[str] | Corpus,
+        *,
+        min_probability: float | None = None,
+        n_jobs: int | None = None,
+        client: Any = None,
+    ) -> Iterator[Prediction]:
+        """Yield what `predict_details` returns, holding only a few chunks of texts at a time.
+
+        ``n_jobs`` overrides the model's own. With a Dask ``client``, workers read a corpus's files.
+        """
+        model = self._fitted
+        if min_probability is not None:
+            number("min_probability", min_probability, 0, 1)
+        if client is None:
+            batches = _predict_here(model, each_text(texts), _jobs(self.n_jobs if n_jobs is None else n_jobs))
+        else:
+            batches = _cluster.predict_on(client, model, texts)
+        return (record for batch in batches for record in batch.records(model.classes, min_probability))
+
+    def predict_proba(self, texts: Iterable[str] | Corpus) -> FloatArray:
+        """Return the degrees, of shape (texts, categories); all 0 for a text with no known word."""
+        model = self._fitted
+        blocks = [model.score(chunk).degrees for chunk in model.chunks(each_text(texts))]
+        return np.concatenate(blocks) if blocks else np.zeros((0, len(model.classes)))
+
+    def select(self, texts: Iterable[str] | Corpus) -> Selection:
+        """Return the `Selection`: the mask, the ranks, the truth curves and the confidence."""
+        model = self._fitted
+        batches = list(model.batches(each_text(texts))) or [[]]
+        return concatenate([model.select(model.score(batch)) for batch in batches])
+
+    def explain(self, text: str) -> Explanation:
+        """Return the terms and the truth values that decided one text's labels."""
+        if not isinstance(text, str):
+            raise TextcatError(f"explain takes one text, not a {type(text).__name__}.")
+        return explain(self._fitted, next(each_text([text])))
+
+    def telling_terms(self, n: int = 10) -> dict[str, list[str]]:
+        """Return, for each category, the n words or word pairs that count most for it."""
+        return telling_terms(self._fitted, whole("n", n, 0, 2**31))
+
+    def evaluate(
+        self, texts: Iterable[str] | Corpus, labels: Any = None, *, progress: Progress | None = None
+    ) -> Evaluation:
+        """Return the figures on labelled texts, or on a `Corpus`, which is streamed."""
+        classes, show = self.classes_, progress or _quiet
+        return as_source(texts, labels)(
+            lambda examples: evaluate(examples, self.predict_stream, classes, show)
+        )
+
+    def score(self, texts: Iterable[str] | Corpus, labels: Any = None) -> float:
+        """Return the F1 that ``optimize`` names, as scikit-learn's model selection expects."""
+        return float(getattr(self.evaluate(texts, labels), f"{self.optimize}_f1"))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file of JSON and arrays. A failed write leaves an old file whole."""
+        write_model(self._fitted, path)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    @property
+    def _fitted(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("This TextCategorizer is not trained. Call fit(texts, labels) first.")
+        return self._model
+
+    def _settings(self) -> dict[str, Any]:
+        """Return the parameters, having checked them before any document is read."""
+        settings = {**self.get_params(deep=False), "n_jobs": _jobs(self.n_jobs)}
+        first_recipe(settings)
+        return settings
+
+    def _summarize(self, texts: Any, labels: Any, recipe: Recipe, client: Any, show: Progress) -> Summary:
+        if client is None:
+            n_jobs = _jobs(self.n_jobs)
+            return as_source(texts, labels)(
+                lambda each: summarize(each, recipe.text, recipe.seed, n_jobs, show)
+            )
+        if not isinstance(texts, Corpus) or labels is not None:
+            raise TextcatError(
+                "On a cluster, workers read their own files: give read_corpus(paths), and no labels."
+            )
+        return _cluster.summarize_on(client, texts, recipe, show)
+
+
+def load(path: str | os.PathLike[str]) -> TextCategorizer:
+    """Open a model that `TextCategorizer.save` or ``textcat train`` wrote. No code in the file is run.
+
+    Its parameters are the settings that training chose, so fitting it again needs no search.
+    """
+    model = read_model(path)
+    categorizer = TextCategorizer(**model.recipe.settings())
+    categorizer._model = model
+    return categorizer
+
+
+def _predict_here(model: Model, texts: Iterator[str], n_jobs: int) -> Iterator[Batch]:
+    with Pool(n_jobs, model) as pool:
+        yield from pool.map(Model.predict, model.batches(texts), here=_CHUNKS_BEFORE_PROCESSES)
+
+
+def _jobs(n_jobs: Any) -> int:
+    if n_jobs == 0:
+        raise TextcatError("n_jobs is 0, but it must be a number of processes, or -1 for one on each core.")
+    return 1 if n_jobs is None else whole("n_jobs", n_jobs, -1024, 1024)
+
+
+def _quiet(message: str) -> None:
+    pass

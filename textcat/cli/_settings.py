@@ -1,0 +1,126 @@
+"""The options that say how to train, shared by the commands that do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from textcat.errors import TextcatError
+
+# Spelled out so that --help needs no numpy; a test holds them equal to the library's.
+SCORERS = ("auto", "gaussian", "simple", "product", "correlation", "linear")
+THRESHOLDS = ("quantified", "sibling", "rcut", "pcut", "scut", "rtcut", "scutfbr", "scutfbr0", "global")
+
+
+def choice(names: tuple[str, ...], text: str) -> dict[str, Any]:
+    """Return the settings of an option that takes one of some names."""
+    kind = click.Choice(names, case_sensitive=False)
+    return {"type": kind, "metavar": "NAME", "help": f"{text}: {', '.join(names)}."}
+
+
+def _share(text: str) -> dict[str, Any]:
+    return {"type": click.FloatRange(0, 1), "metavar": "X", "help": text}
+
+
+def _positive(text: str) -> dict[str, Any]:
+    return {"type": click.FloatRange(0, min_open=True), "metavar": "X", "help": text}
+
+
+# Each key is a parameter of `TextCategorizer`.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "optimize": choice(("micro", "macro", "example"), "The F1 to aim at, by default the first of"),
+    "tune": {"is_flag": True, "help": "Search a named scorer's options, as auto always does."},
+    "coverage": {"metavar": "Q", "help": "Quantifier of 'Q important categories are selected'."},
+    "purity": {"metavar": "Q", "help": "Quantifier of 'Q selected categories are important'."},
+    "conjunction": {"metavar": "NAME", "help": "What joins the two: minimum, product, harmonic, ..."},
+    "rare_boost": _share("Favour rare categories, from 0 (not at all) to 1."),
+    "word_pairs": {"help": "Take neighbouring words as terms too."},
+    "char_ngrams": {"type": int, "metavar": "N", "help": "Take character N-grams too, 2 to 8; 0 for none."},
+    "stop_words": {"metavar": "WORDS", "help": "Words to leave out: none, english, or a UTF-8 file of them."},
+    "opening_weight": {"type": int, "metavar": "N", "help": "How often a text's first 12 words count."},
+    "min_presence": _share("Count-based scorers: the paper's ThresP."),
+    "min_expressiveness": _share("Count-based scorers: the paper's ThresE."),
+    "normalize": choice(("cosine", "sum", "activated"), "Count-based scorers"),
+    "variance_scale": _positive("gaussian and simple: a factor on the variance."),
+    "power": _positive("correlation: the exponent of the weights."),
+    "cost": _positive("linear: higher fits the training texts more closely."),
+    "random_state": {"type": click.IntRange(0, 2**32 - 1), "metavar": "N", "help": "Seed. Default: 0."},
+}
+_FLAGS = {"random_state": "--seed", "word_pairs": "--word-pairs/--no-word-pairs"}
+
+
+def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the training options to a command, which gets those that were given as one dict, ``settings``."""
+
+    @wraps(command)
+    def with_settings(*args: Any, **kwargs: Any) -> Any:
+        given = {name: value for name in _OPTIONS if (value := kwargs.pop(name)) is not None}
+        if given.get("stop_words", "none").lower() not in ("none", "english"):
+            given["stop_words"] = _read_words(given["stop_words"])
+        return command(*args, settings=given, **kwargs)
+
+    for name, settings in reversed(_OPTIONS.items()):
+        click.option(_FLAGS.get(name, f"--{name.replace('_', '-')}"), name, default=None, **settings)(
+            with_settings
+        )
+    return with_settings
+
+
+def _check_jobs(context: click.Context, parameter: click.Parameter, jobs: int) -> int:
+    if jobs == 0:
+        raise click.BadParameter("must be a number of processes, or -1 for every core.")
+    return jobs
+
+
+jobs_option = click.option(
+    "--jobs",
+    type=int,
+    default=-1,
+    metavar="N",
+    callback=_check_jobs,
+    help="Number of processes. Default: every core.",
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on a Dask cluster; 'local' starts one on this machine."
+)
+
+
+@contextmanager
+def dask_client(scheduler: str | None, jobs: int | None) -> Iterator[Any]:
+    """Yield a client of the named cluster, or None."""
+    if scheduler is None:
+        yield None
+        return
+    from textcat._cluster import connect
+
+    with connect(scheduler, jobs) as client:
+        yield client
+
+
+def check_output(output: str, inputs: tuple[str, ...]) -> None:
+    """Refuse, before any long work, a file that cannot be written or that would replace an input."""
+    path = Path(output)
+    if output == "-" or path.is_dir():
+        raise TextcatError(f"{output}: not a name for a file.")
+    if not path.absolute().parent.is_dir():
+        raise TextcatError(f"{output}: there is no folder {path.parent}.")
+    for name in inputs:
+        if path.is_file() and Path(name).exists() and path.samefile(name):
+            raise TextcatError(f"The output would overwrite {name}. Name another file.")
+
+
+def _read_words(path: str) -> list[str]:
+    try:
+        words = Path(path).read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise TextcatError(
+            f"--stop-words is {path!r}, but it must be none, english or a file of words."
+        ) from None
+    except UnicodeDecodeError:
+        raise TextcatError(f"{path}: the stop words are not in UTF-8. Save the file as UTF-8.") from None
+    return words.split()

@@ -1,0 +1,45 @@
+"""``textcat demo``."""
+
+from __future__ import annotations
+
+import click
+
+from textcat.cli._figures import check_plot, print_figures, print_report, save_plot
+from textcat.cli._terminal import progress, say
+
+_TEXTS = (
+    "The parcel arrived a week late and the screen is cracked. I want my money back.",
+    "I was charged twice this month, and now I cannot log in to download the invoice.",
+    "Please add a dark mode to the app.",
+)
+
+
+@click.command("demo")
+@click.option(
+    "--plot", default="truth-curves.png", metavar="FILE", help="Where to save the plot of truth curves."
+)
+def command(plot: str) -> None:
+    """Train on a sample corpus, and explain a few predictions."""
+    import textcat
+
+    check_plot(plot)
+    path = textcat.data.sample_path()
+    tickets = textcat.read_corpus(path)
+    say(f"The sample is {len(tickets.texts)} help-desk tickets, model-written and model-labelled.")
+    say("It shows how textcat works, not how well: measure that on your own files.\n")
+    rows = list(zip(tickets.texts, tickets.labels, strict=True))
+    held = rows[::5]
+    del rows[::5]
+    with progress() as show:
+        model = textcat.TextCategorizer().fit(*zip(*rows, strict=True), progress=show)
+    print_report(model)
+    say()
+    print_figures(
+        model.evaluate(*zip(*held, strict=True)).to_dict(), f"On {len(held)} tickets kept out of training"
+    )
+    explanations = [model.explain(text) for text in _TEXTS]
+    for text, explanation in zip(_TEXTS, explanations, strict=True):
+        say(f"\n> {text}\n{explanation}")
+    say()
+    save_plot(plot, lambda: textcat.plot.truth_curves(explanations[0].selection))
+    say("Next: textcat train YOUR_FILE -o my.model")

@@ -1,0 +1,55 @@
+"""``textcat train``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from textcat.cli import _settings
+from textcat.cli._figures import print_report
+from textcat.cli._inputs import corpus_options
+from textcat.cli._terminal import note, progress
+
+
+@click.command("train")
+@click.argument("paths", metavar="CORPUS...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+@click.option("--scorer", default="auto", **_settings.choice(_settings.SCORERS, "By default the first of"))
+@click.option(
+    "--threshold", default="quantified", **_settings.choice(_settings.THRESHOLDS, "By default the first of")
+)
+@_settings.training_options
+@_settings.jobs_option
+@_settings.scheduler_option
+@corpus_options
+def command(
+    paths: tuple[str, ...],
+    output: str,
+    scorer: str,
+    threshold: str,
+    jobs: int,
+    scheduler: str | None,
+    settings: dict[str, Any],
+    reading: dict[str, Any],
+) -> None:
+    """Learn categories from labelled texts.
+
+    CORPUS is a file, a folder with a subfolder for each category, or - for standard input. The default
+    scorer, auto, chooses by cross-validation whatever you leave unnamed. For millions of documents, or to
+    add more later, use --scorer correlation.
+    """
+    import textcat
+    from textcat.training.train import cluster_recipe
+
+    _settings.check_output(output, paths)
+    model = textcat.TextCategorizer(scorer, threshold, n_jobs=jobs, **settings)
+    checked = model._settings()
+    if scheduler is not None:
+        cluster_recipe(checked)
+    corpus = textcat.read_corpus(paths, **reading)
+    with _settings.dask_client(scheduler, jobs) as client, progress() as show:
+        model.fit(corpus, client=client, progress=show)
+    model.save(output)
+    print_report(model)
+    note(f"Saved the model to {output}.")

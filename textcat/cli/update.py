@@ -1,0 +1,67 @@
+"""``textcat update``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from textcat.cli._inputs import corpus_options
+from textcat.cli._settings import check_output, jobs_option
+from textcat.cli._terminal import note, progress, say
+from textcat.corpus._messages import count, listing
+
+
+@click.command("update")
+@click.argument("model_path", metavar="MODEL")
+@click.argument("paths", metavar="CORPUS...", nargs=-1, required=True)
+@click.option(
+    "-o", "--output", metavar="NEW_MODEL", required=True, help="The model file to write; it may be MODEL."
+)
+@click.option(
+    "--old-corpus",
+    "old_paths",
+    metavar="CORPUS",
+    multiple=True,
+    help="What MODEL was trained on, to train again on old and new together. May be repeated.",
+)
+@jobs_option
+@corpus_options
+def command(
+    model_path: str,
+    paths: tuple[str, ...],
+    output: str,
+    old_paths: tuple[str, ...],
+    jobs: int,
+    reading: dict[str, Any],
+) -> None:
+    """Teach a model new documents and corrections.
+
+    A count-based model adds CORPUS to its counts. A linear model needs --old-corpus as well, and is trained
+    again with its saved settings and no new search; a new row then replaces an old one with the same id or
+    text. A linear model learns a correction far better than counts do.
+    """
+    import textcat
+    from textcat.training.refit import corrected
+
+    check_output(output, (*paths, *old_paths))
+    model = textcat.load(model_path).set_params(n_jobs=jobs)
+    before, corpus = model.report_, textcat.read_corpus((*old_paths, *paths), **reading)
+    with progress() as show:
+        if model._model.counts is not None and not old_paths:
+            model.partial_fit(corpus, progress=show)
+        else:
+            texts, labels = corrected(model._model, corpus, has_old=bool(old_paths))
+            model.fit(texts, labels, progress=show)
+    model.save(output)
+    after = model.report_
+    say(f"The model had {count(before.documents, 'document')}, and now has {after.documents:,}.")
+    if new := [name for name in after.support if name not in before.support]:
+        say(f"New categories: {listing(new)}.")
+    renewed = after.calibrated_at == after.documents
+    say(
+        "The calibration was renewed."
+        if renewed
+        else "The calibration was kept: the batch is small or one-sided."
+    )
+    note(f"Saved the model to {output}.")

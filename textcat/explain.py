@@ -1,0 +1,217 @@
+"""Why a text got its labels."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from textcat._model import Model, Prediction, Scored
+from textcat._plain import printable
+from textcat._types import BoolArray, IntArray, Sparse
+from textcat.errors import TextcatError
+from textcat.scorers.weightings import expressiveness, presence
+from textcat.scorers.weights import TermWeights
+from textcat.text.terms import ngrams
+from textcat.text.tokens import MARKS, tokenize
+from textcat.thresholds import QuantifiedCut, Selection
+
+_SHOWN_TERMS = 6
+
+
+@dataclass(frozen=True)
+class TermEvidence:
+    """What one term adds to a category's score; count-based models also give the paper's P and E.
+
+    A term is a word or a pair of words. A word's contribution includes that of its character n-grams,
+    and its P and E are None if the category's documents hold only those.
+    """
+
+    term: str
+    contribution: float
+    presence: float | None = None
+    expressiveness: float | None = None
+
+
+@dataclass(frozen=True)
+class CategoryEvidence:
+    """A category's score, which is its ``intercept`` plus the contributions of all its ``terms``.
+
+    The terms that weigh most come first. ``degree`` is the score after calibration.
+    """
+
+    category: str
+    chosen: bool
+    degree: float
+    score: float
+    intercept: float
+    terms: list[TermEvidence]
+
+
+@dataclass(frozen=True)
+class RankTruth:
+    """The truth values of stopping at a rank; None where the strategy has no such value."""
+
+    rank: int
+    category: str
+    degree: float
+    coverage: float | None
+    purity: float | None
+    truth: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """The reasons for one text's labels. Printing it gives a short account.
+
+    Attributes
+    ----------
+    prediction : Prediction
+    sentence : str
+        The decision in words.
+    categories : list of CategoryEvidence
+        Each chosen label, and then the nearest rejected one.
+    ranks : list of RankTruth
+        The table of truth values over r.
+    selection : Selection
+        For `textcat.plot.truth_curves`.
+    """
+
+    prediction: Prediction
+    sentence: str
+    categories: list[CategoryEvidence]
+    ranks: list[RankTruth]
+    selection: Selection = field(compare=False)
+
+    def __repr__(self) -> str:
+        lines = [self.sentence]
+        for each in self.categories:
+            terms = ", ".join(f"{term.term} {term.contribution:+.2f}" for term in each.terms[:_SHOWN_TERMS])
+            verdict = "chosen" if each.chosen else "rejected"
+            lines.append(f"  {each.category} ({verdict}, {each.degree:.2f}): {terms or 'no term'}")
+        return "\n".join(map(printable, lines))
+
+
+def explain(model: Model, text: str) -> Explanation:
+    scored = model.score([text])
+    selection = model.select(scored)
+    (prediction,) = model.judge(scored, selection).records(model.classes, None)
+    ranking = np.argsort(-scored.degrees[0], kind="stable")
+    chosen = selection.mask[0, ranking]
+    columns = [] if scored.empty[0] else [*ranking[chosen], *ranking[~chosen][:1]]
+    categories = list(_evidence(model, text, scored, columns, selection.mask[0]))
+    curves = selection.coverage, selection.purity, selection.truth
+    ranks = [
+        RankTruth(
+            place + 1,
+            model.classes[column],
+            float(scored.degrees[0, column]),
+            *(None if curve is None else float(curve[0, place]) for curve in curves),
+        )
+        for place, column in enumerate(selection.order[0])
+    ]
+    return Explanation(
+        prediction, _sentence(model, scored, prediction, categories, ranks), categories, ranks, selection
+    )
+
+
+def telling_terms(model: Model, n: int) -> dict[str, list[str]]:
+    """Return each category's terms of the highest weight."""
+    weights, found = _weights(model).weights, {}
+    for name, start, end in zip(model.classes, weights.indptr, weights.indptr[1:], strict=False):
+        values, columns = weights.data[start:end], weights.indices[start:end]
+        ranked = (
+            model.vocabulary.terms[columns[at]] for at in np.argsort(-values, kind="stable") if values[at] > 0
+        )
+        # A fragment of a word tells a reader little.
+        found[name] = list(islice((term for term in ranked if term[0] != "#"), n))
+    return found
+
+
+def _weights(model: Model) -> TermWeights:
+    if not isinstance(model.scorer, TermWeights):
+        raise TextcatError(f"{model.report.scorer} is not linear, so its scores do not split into terms.")
+    return model.scorer
+
+
+def _credits(model: Model, text: str, held: IntArray) -> tuple[list[str], Sparse]:
+    """Return the terms to show, and each one's share of each held term: an n-gram goes to its words."""
+    options, terms = model.recipe.text, [model.vocabulary.terms[column] for column in held]
+    owners = defaultdict(list)
+    if options.char_ngrams:
+        for word in sorted(set(tokenize(text)) - options.stopped - MARKS):
+            for ngram in set(ngrams(word, options.char_ngrams)):
+                owners[ngram].append(word)
+    shown: dict[str, int] = {}
+    rows, places, shares = [], [], []
+    for place, term in enumerate(terms):
+        for name in (names := owners.get(term, [term])):
+            rows.append(shown.setdefault(name, len(shown)))
+            places.append(place)
+            shares.append(1 / len(names))
+    return list(shown), csr_array((shares, (rows, places)), shape=(len(shown), len(terms)))
+
+
+def _evidence(
+    model: Model, text: str, scored: Scored, columns: list[int], chosen: BoolArray
+) -> Iterator[CategoryEvidence]:
+    scorer, counts, held = _weights(model), model.counts, scored.X.indices
+    names, credits = _credits(model, text, held)
+    column_of = {model.vocabulary.terms[column]: column for column in held}
+    tables = [] if counts is None else [presence(counts), expressiveness(counts)]
+    for column in columns:
+        paper = {}
+        if counts is not None:
+            entries = slice(*counts.with_both.indptr[column : column + 2])
+            figures = zip(*(table[entries].tolist() for table in tables), strict=True)
+            paper = dict(zip(counts.with_both.indices[entries].tolist(), figures, strict=True))
+        shares = credits @ scorer.contributions(scored.X, column)
+        terms = [
+            TermEvidence(names[at], float(shares[at]), *paper.get(column_of.get(names[at]), ()))
+            for at in np.argsort(-np.abs(shares), kind="stable")
+            if shares[at]
+        ]
+        degree, score = float(scored.degrees[0, column]), float(scored.scores[0, column])
+        intercept = float(scorer.intercepts[column])
+        yield CategoryEvidence(model.classes[column], bool(chosen[column]), degree, score, intercept, terms)
+
+
+def _sentence(
+    model: Model,
+    scored: Scored,
+    prediction: Prediction,
+    categories: list[CategoryEvidence],
+    ranks: list[RankTruth],
+) -> str:
+    if scored.empty[0]:
+        return "No label: the model knows none of the text's words."
+    labels, best = prediction.labels, ranks[0]
+    if not labels:
+        sentence = (
+            f"No label: even the best category, {best.category}, has a degree of only {best.degree:.2f}."
+        )
+    else:
+        names = labels[0] if len(labels) == 1 else f"{', '.join(labels[:-1])} and {labels[-1]}"
+        strategy = model.decider.strategy
+        if model.decider.single:
+            why = f"a text gets one label at most, and this one has the highest degree, {best.degree:.2f}"
+        elif isinstance(strategy, QuantifiedCut):
+            at = ranks[len(labels) - 1]
+            why = (
+                f"r = {at.rank} best makes it true that most important categories are selected "
+                f"({at.coverage:.2f}) and that most selected ones are important ({at.purity:.2f})"
+            )
+        else:
+            why = f"{type(strategy).__name__} accepts {'its degree' if len(labels) == 1 else 'their degrees'}"
+        sentence = f"Chose {names}: {why}."
+        if not categories[-1].chosen:
+            sentence += f" Next came {categories[-1].category}, at {categories[-1].degree:.2f}."
+    if prediction.needs_review:
+        sentence += (
+            f" Review it: the model knows only {scored.known_words[0]} of its {scored.words[0]} words."
+        )
+    return sentence
