@@ -1,0 +1,37 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: demo test lint docs bench results
+
+demo: .venv/has-base
+	$(BIN)/textcat demo
+
+test: .venv/has-test
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --dist loadfile
+
+lint: .venv/has-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+docs: .venv/has-docs
+	$(BIN)/mkdocs build --strict
+
+bench: .venv/has-base
+	$(BIN)/python -m benchmarks $(ONLY)
+
+results: .venv/has-base
+	$(BIN)/python -m benchmarks accuracy strategies
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-base: pyproject.toml | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(INSTALL) '.[parquet,dask,test,$*]'
+	touch $@
