@@ -62,8 +62,10 @@ def app() -> None:
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
     """Run a command and exit; a user's mistake gives one message and no traceback."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # The caller closed it.
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Being told to stop unwinds like Ctrl-C, so that no draft or spooled file stays behind.
     on_terminate = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

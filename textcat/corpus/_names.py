@@ -75,7 +75,9 @@ def is_prediction(name: str) -> bool:
 
 def has_predictions(names: Iterable[str]) -> bool:
     """Say whether a table with these columns came from ``textcat predict``."""
-    return any(key(name) in ("predictedlabels", "needsreview") for name in names)
+    keys = set(map(key, names))
+    # Whoever corrects the labels may well rename their column.
+    return "predictedlabels" in keys or keys.issuperset(map(key, PREDICTION_COLUMNS[1:]))
 
 
 def _rank(name: str, ranks: dict[str, int]) -> int | None:

@@ -53,7 +53,7 @@ def read_table(source: Source, rows: Iterator[Row], reading: Reading) -> Iterato
     advice = "" if is_sure else " If that is no header, use --no-header or --header-line N."
     if len(names) == 1 and source.unit == "line":
         advice += " If there are several columns, use --delimiter."
-    names = [unguard(name) for name in names] if _names.has_predictions(names) else names
+    names = [unguard(name) for name in names] if _is_guarded(source, names) else names
     layout = Columns(names, [cells for _, cells in head], reading, source.at(line), advice).layout()
     if titles or not is_sure:
         above = f", and {count(len(titles), 'row')} above it as a title" if titles else ""
@@ -64,6 +64,11 @@ def read_table(source: Source, rows: Iterator[Row], reading: Reading) -> Iterato
     if head and source.unit == "line":
         body = _noting_spills(source, body, names, _usual_width(head), reading)
     return _documents(source, body, names, layout, reading, has_header=True)
+
+
+def _is_guarded(source: Source, names: Sequence[str]) -> bool:
+    """Say whether this is a CSV or TSV of predictions; a workbook needs no guard against formulas."""
+    return source.unit == "line" and _names.has_predictions(names)
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -96,7 +101,7 @@ def _documents(
     *,
     has_header: bool,
 ) -> Iterator[Document]:
-    width, keys, is_guarded = len(names), _cell_keys(names), _names.has_predictions(names)
+    width, keys, is_guarded = len(names), _cell_keys(names), _is_guarded(source, names)
     text_at, id_at, joined = layout.text[0], layout.id, len(layout.text) > 1
     labelled = reading.labels != "ignored" and bool(layout.labels or layout.indicators)
     label_at = layout.labels[0] if len(layout.labels) == 1 else None

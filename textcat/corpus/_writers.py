@@ -101,7 +101,9 @@ def _json(document: Document, prediction: Predicted) -> str:
             "needs_review": bool(prediction.needs_review),
         }
     )
-    return line if line.isascii() else _UNSAFE_IN_JSON.sub(lambda code: f"\\u{ord(code[0]):04x}", line)
+    if line.isascii() and "\x7f" not in line:
+        return line
+    return _UNSAFE_IN_JSON.sub(lambda code: f"\\u{ord(code[0]):04x}", line)
 
 
 def _json_array(results: Results) -> Iterator[str]:
