@@ -109,6 +109,13 @@ def test_a_row_of_zeros_selects_nothing_and_has_no_measure():
         selection.measure(0)
 
 
+def test_the_measure_knows_the_categories_by_name():
+    cut, degrees = QuantifiedCut(fq.identity, fq.identity), [0.1, 0.6, 0.3]
+    assert cut.select(degrees, ["oil", "corn", "ship"]).measure(0).of({"oil", "ship"}) == pytest.approx(0.4)
+    for unusable in (None, [2, 1, 0], ["oil", "oil", "ship"]):
+        assert cut.select(degrees, unusable).measure(0).of({0}) == pytest.approx(0.6)
+
+
 def test_a_phrase_stands_for_its_quantifier():
     degrees, _ = noisy()
     by_phrase = QuantifiedCut("almost all", "many").select(degrees)

@@ -55,8 +55,9 @@ RECORDS = {
 def assert_read(outcome, ids=("d1", "d2")):
     assert outcome.labels == LABELS
     assert [record["id"] for record in outcome.records] == list(ids)
-    for record, row in zip(outcome.records, ROWS.values(), strict=True):
-        assert {name: record["scores"].get(name, 0) for name in row} == row
+    assert [record["scores"] for record in outcome.records] == [{"a": 1, "b": 0.8, "c": 0.7}, {"e": 0.95}]
+    # These depend on the scores that were not chosen too.
+    assert [record["probability"] for record in outcome.records] == [0.28, 0.9025]
 
 
 @pytest.mark.parametrize("kind", TABLES)

@@ -13,7 +13,7 @@ from textcat._types import FloatArray
 from textcat.corpus import Document
 from textcat.corpus._messages import count, listing, quoted
 from textcat.corpus._source import Source
-from textcat.thresholds import QuantifiedCut, Selection, Strategy
+from textcat.thresholds import QuantifiedCut, Strategy
 from textcat.thresholds._checks import OVERSHOOT
 
 _BLOCK_CELLS = 2**17
@@ -132,14 +132,14 @@ def _results(
     strategy: Strategy,
     min_probability: float,
 ) -> Iterator[tuple[Document, Result]]:
-    selection: Selection = strategy.select(degrees)
+    selection = strategy.select(degrees)
     given = ~np.isnan(scores)
     probability = np.where(selection.mask & given, degrees, 1 - degrees).prod(axis=1) * given.any(axis=1)
     needs_review = ~given.any(axis=1) | (probability < min_probability)
     figures = zip(selection.confidence.tolist(), probability.tolist(), needs_review.tolist(), strict=True)
     for i, (confidence, likelihood, is_doubtful) in enumerate(figures):
-        has, own, chosen = given[i].tolist(), names[i], selection.labels[i]
-        shown = [column for column in dict.fromkeys(chosen + selection.order[i].tolist()) if has[column]]
-        best = dict(zip([own[column] for column in shown], degrees[i, shown].round(6).tolist(), strict=True))
-        labels = [own[column] for column in chosen if has[column]]
-        yield rows[i].document, Result(labels, best, round(confidence, 6), round(likelihood, 6), is_doubtful)
+        chosen = {names[i][c]: round(degrees.item(i, c), 6) for c in selection.labels[i] if given[i, c]}
+        yield (
+            rows[i].document,
+            Result(list(chosen), chosen, round(confidence, 6), round(likelihood, 6), is_doubtful),
+        )

@@ -88,13 +88,18 @@ class Selection:
         >>> round(float(fq.sugeno(selection.integrand(0), selection.measure(0))), 2)
         0.83
 
-        Element i of the measure is the category at rank i + 1, which is ``order[row, i]``.
+        Element i of the measure is the category at rank i + 1, which is ``order[row, i]``. It has that
+        category's name, where the classes are distinct strings.
         """
         if self._coverage_quantifier is None:
             raise TextcatError("Only a selection made by QuantifiedCut has a fuzzy measure.")
         if not self.top_scores[row].any():
             raise TextcatError(f"Row {row} has no degree above 0, so it defines no fuzzy measure.")
-        return fq.QuantifiedMeasure(self._coverage_quantifier, self.top_scores[row])
+        names = [] if self.classes is None else self.classes[self.order[row]].tolist()
+        are_usable = len({name for name in names if isinstance(name, str)}) == self.order.shape[1]
+        return fq.QuantifiedMeasure(
+            self._coverage_quantifier, self.top_scores[row], names=names if are_usable else None
+        )
 
     def integrand(self, row: int) -> FloatArray:
         """Return the paper's h, whose Sugeno integral over ``measure(row)`` is the confidence.
