@@ -17,7 +17,7 @@ from textcat.thresholds import _registry
 
 HELD, HELD_Y = margins(200, seed=0)
 NEW, NEW_Y = margins(60, seed=1)
-CALIBRATE = ("new.csv", "--calibrate", "held.csv")
+CALIBRATE = ("new.csv", "--held-out", "held.csv")
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +41,7 @@ def test_scores_outside_the_unit_interval_ask_for_calibration(threshold):
     assert (outcome.status, outcome.out) == (1, "")
     assert "new.csv, line 2: the score of " in outcome.err
     assert "outside [0, 1]" in outcome.err
-    assert "--calibrate" in outcome.err
+    assert "--held-out" in outcome.err
 
 
 def test_rows_that_sum_to_one_get_a_warning_whose_advice_works(threshold):
@@ -88,8 +88,18 @@ def test_true_labels_in_any_form_give_the_same_calibration(threshold):
         ["true.csv"], ["bare.csv"], ["held.jsonl"], ["flat.jsonl"], ["keyed.csv", "--labels", "flags.csv"],
         ["keyed.csv", "--labels", "corpus.jsonl"],
     ):  # fmt: skip
-        outcome = threshold("new.csv", "--calibrate", *args)
+        outcome = threshold("new.csv", "--held-out", *args)
         assert outcome.out == expected, (args, outcome.err)
+
+
+def test_columns_named_for_the_scores_are_not_sought_among_the_labels(threshold):
+    write_csv("keyed.csv", [*NAMES, "key"], [[*row, key] for key, row in enumerate(HELD, 1)])
+    records = [{"id": key, "labels": each} for key, each in enumerate(names_of(HELD_Y), 1)]
+    args = ["keyed.csv", "--id-column", "key", "--score-columns", "corn..ship", "--held-out", "keyed.csv"]
+    outcome = threshold(*args, "--labels", write_jsonl("labels.jsonl", records[::-1]))
+    assert outcome.labels == threshold("held.csv", "--held-out", "held.csv").labels
+    assert "line 2: the id '1' is not in" in threshold(*args, "--labels", write_jsonl("a", records[1:])).err
+    assert "the id '1' repeats" in threshold(*args, "--labels", write_jsonl("b", records * 2)).err
 
 
 def test_a_blank_label_is_not_yet_labelled_unless_told(threshold):
@@ -112,7 +122,7 @@ def test_categories_are_matched_by_name(threshold):
 @pytest.mark.parametrize("name", ["quantified", "rcut"])
 def test_a_category_without_a_score_is_never_chosen(threshold, name):
     write_jsonl("few.jsonl", [{"scores": {"oil": -12, "corn": None}}, {"scores": {}}])
-    some, none = threshold("few.jsonl", "--calibrate", "held.csv", "--threshold", name).records
+    some, none = threshold("few.jsonl", "--held-out", "held.csv", "--threshold", name).records
     assert (some["labels"], list(some["scores"]), some["needs_review"]) == (["oil"], ["oil"], False)
     assert (none["labels"], none["confidence"], none["needs_review"]) == ([], 0, True)
 
@@ -127,7 +137,7 @@ def test_search_results_are_calibrated_by_rank(threshold):
             yield {"query": f"q{query}", "scores": scores, "relevant": relevant}
 
     new = list(searches(1))
-    args = (write_jsonl("new.jsonl", new), "--calibrate", write_jsonl("held.jsonl", searches(0)))
+    args = (write_jsonl("new.jsonl", new), "--held-out", write_jsonl("held.jsonl", searches(0)))
     assert "calibrate with --ranked" in threshold(*args).err
     outcome = threshold(*args, "--ranked", "--save-calibration", "c")
     assert score_labels([search["relevant"] for search in new], outcome.labels).exact_match > 0.95
@@ -138,7 +148,7 @@ def test_search_results_are_calibrated_by_rank(threshold):
 
 
 def test_a_saved_cut_takes_other_quantifiers(threshold):
-    assert threshold("--calibrate", "held.csv", "--save-calibration", "c")[:2] == (0, "")
+    assert threshold("--held-out", "held.csv", "--save-calibration", "c")[:2] == (0, "")
     assert max(map(len, threshold("new.csv", "--calibration", "c").labels)) > 1
     strict = threshold("new.csv", "--calibration", "c", "--coverage", "some", "--purity", "identity")
     assert max(map(len, strict.labels)) == 1
@@ -172,19 +182,19 @@ def test_a_table_keeps_its_columns_as_text_and_can_be_cut_again(threshold):
         ("absent.csv", "absent.csv: no such file"),
         (".", "this is a folder"),
         ("paper.csv --threshold scut", "scut learns from held-out scores"),
-        ("paper.csv --save-calibration c", "add --calibrate"),
+        ("paper.csv --save-calibration c", "add --held-out"),
         ("paper.csv --purity few", "--purity: "),
         ("paper.csv --coverage lots", "Cannot read the quantifier 'lots'"),
         ("paper.csv -o ./paper.csv", "would overwrite paper.csv"),
         ("paper.csv --calibration held.csv", "not a textcat calibration file"),
-        ("- --calibrate -", "Only one file"),
-        ("new.csv --calibrate held.csv --calibration c", "not both"),
-        ("new.csv --calibrate held.csv --save-calibration held.csv", "would overwrite held.csv"),
-        ("new.csv --calibrate held.csv --save-calibration c -o c", "would overwrite c"),
-        ("new.csv --calibrate held.csv --threshold rcut --purity many", "not RCut"),
-        ("new.csv --calibrate new.csv", "no column of true labels"),
-        ("new.csv --calibrate new.csv --labels held.csv", "60 rows of scores, but held.csv has 200"),
-        ("new.csv --calibrate held.csv --label-column corn", "none of the true labels"),
+        ("- --held-out -", "Only one file"),
+        ("new.csv --held-out held.csv --calibration c", "not both"),
+        ("new.csv --held-out held.csv --save-calibration held.csv", "would overwrite held.csv"),
+        ("new.csv --held-out held.csv --save-calibration c -o c", "would overwrite c"),
+        ("new.csv --held-out held.csv --threshold rcut --purity many", "not RCut"),
+        ("new.csv --held-out new.csv", "no column of true labels"),
+        ("new.csv --held-out new.csv --labels held.csv", "60 rows of scores, but held.csv has 200"),
+        ("new.csv --held-out held.csv --label-column corn", "none of the true labels"),
     ],
 )
 def test_a_mistake_gets_a_message(threshold, args, message):

@@ -42,8 +42,8 @@ def cut_raw(
         if not number and _allows_one_label(cut, degrees):
             note(
                 f"{file.source.name}: the rows sum to 1, as a softmax's do, so with equal quantifiers only "
-                "one label can be chosen. For several, use --calibrate, or two quantifiers such as "
-                '--coverage "almost all" --purity many.'
+                "one label can be chosen. For several, calibrate with --held-out, or use two quantifiers "
+                'such as --coverage "almost all" --purity many.'
             )
         yield from _results(rows, names, scores, degrees, cut, min_probability)
 
@@ -99,7 +99,7 @@ def _require_degrees(source: Source, rows: Sequence[Row], scores: FloatArray, na
         raise source.error(
             rows[row].line,
             f"the score of {quoted(names[row][column])} is {scores[row, column]:.7g}, outside [0, 1]. Give "
-            "held-out scores and their true labels with --calibrate FILE, to turn scores into degrees. "
+            "held-out scores and their true labels with --held-out FILE, to turn scores into degrees. "
             "If that is no score, use --score-columns.",
         )
 

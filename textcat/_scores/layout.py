@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from textcat._scores.numerals import are_scores, is_number, is_whole
@@ -34,7 +35,13 @@ class Layout(NamedTuple):
 def find_layout(columns: Columns, request: Request) -> Layout:
     """Return the columns that the options name, and tell the others by their names and first cells."""
     options, names = request.options, columns.names
-    scores, ids = columns.named(request.score_columns), columns.named(options.id_column)
+    scores: list[int] = []
+    ids: list[int] = []
+    # A file of labels alone need not have the columns that were named for the scores.
+    with suppress(CorpusError) if request.wanted == "labels" else nullcontext():
+        ids = columns.named(options.id_column)
+    if request.wanted != "labels":
+        scores = columns.named(request.score_columns)
     labels, flags = columns.named_labels()
     is_output = _names.has_predictions(names)
     taken = {*scores, *ids, *labels, *flags}

@@ -48,18 +48,18 @@ def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command("threshold", short_help="Choose labels from another system's scores.")
 @click.argument("scores", required=False)
-@click.option("--calibrate", metavar="FILE", help="Learn from these held-out scores and their true labels.")
+@click.option("--held-out", metavar="FILE", help="Calibrate on these held-out scores and their true labels.")
 @click.option("--labels", metavar="FILE", help="The true labels, if the held-out file lacks them.")
 @click.option(
     "--ranked", is_flag=True, help="Calibrate by rank: each row has its own candidates, as in search."
 )
-@click.option("--save-calibration", metavar="FILE", help="Save what --calibrate learns.")
+@click.option("--save-calibration", metavar="FILE", help="Save what is learnt from --held-out.")
 @click.option("--calibration", metavar="FILE", help="Use a saved calibration, with its strategy.")
 @click.option(
     "--threshold",
     type=click.Choice(_STRATEGIES, case_sensitive=False),
     metavar="NAME",
-    help=f"One of {', '.join(_STRATEGIES)}. Default: quantified; the others need --calibrate.",
+    help=f"One of {', '.join(_STRATEGIES)}. Default: quantified; the others need --held-out.",
 )
 @click.option(
     "--optimize",
@@ -107,7 +107,7 @@ def command(**given: Any) -> None:
     SCORES is a table with a row for each document and a column for each category, or JSON Lines such as
     {"id": 1, "scores": {"corn": 0.9, "oil": 0.1}}, or - for standard input. The output is that of predict.
 
-    Scores must be probabilities, unless they are calibrated: give --calibrate a file of the same kind that
+    Scores must be probabilities, unless they are calibrated: give --held-out a file of the same kind that
     also has a "labels" column, from documents that the system was not trained on.
     """
     output = None if given["output"] == "-" else given["output"]
@@ -135,32 +135,34 @@ def command(**given: Any) -> None:
 
 
 def _check_options(given: dict[str, Any]) -> None:
-    if given["calibrate"] is None:
+    if given["held_out"] is None:
         for name in ("labels", "ranked", "save_calibration", "optimize"):
             if given[name]:
                 raise click.UsageError(
-                    f"--{name.replace('_', '-')} needs held-out scores: add --calibrate FILE."
+                    f"--{name.replace('_', '-')} needs held-out scores: add --held-out FILE."
                 )
         if given["threshold"] and given["calibration"] is not None:
             raise click.UsageError(
-                "A saved calibration has its strategy. To change it, use --calibrate again."
+                "A saved calibration has its strategy. To change it, use --held-out again."
             )
         if given["threshold"] not in (None, "quantified"):
-            raise click.UsageError(f"{given['threshold']} learns from held-out scores: add --calibrate FILE.")
+            raise click.UsageError(f"{given['threshold']} learns from held-out scores: add --held-out FILE.")
     elif given["calibration"] is not None:
         raise click.UsageError(
-            "Give --calibrate to learn a calibration, or --calibration to use one, not both."
+            "Give --held-out to learn a calibration, or --calibration to use one, not both."
         )
     if given["scores"] is None and (given["save_calibration"] is None or given["output"]):
-        raise click.UsageError("Give SCORES (- for standard input), or only learn, with --save-calibration.")
-    if [given[name] for name in ("scores", "calibrate", "labels", "label_names")].count("-") > 1:
+        raise click.UsageError(
+            "Give SCORES (- for standard input), or --held-out and --save-calibration alone."
+        )
+    if [given[name] for name in ("scores", "held_out", "labels", "label_names")].count("-") > 1:
         raise click.UsageError("Only one file can come from standard input.")
 
 
 def _check_outputs(given: dict[str, Any], output: str | None, format: str) -> None:
     if output is None and format == "xlsx" and sys.stdout.isatty():
         raise click.UsageError("A workbook cannot be shown on a terminal. Name a file with -o.")
-    paths = [given[name] for name in ("scores", "calibrate", "labels", "calibration", "label_names")]
+    paths = [given[name] for name in ("scores", "held_out", "labels", "calibration", "label_names")]
     for option, target in (("--save-calibration", given["save_calibration"]), ("-o", output)):
         for path in paths:
             if path is not None and target is not None and _is_same_file(path, target):
@@ -220,9 +222,9 @@ def _calibrated(given: dict[str, Any], strategy: Strategy, request: Request) -> 
         saved = CalibratedCut.load(given["calibration"])
         _adjusted(saved.strategy, given)
         return saved
-    if given["calibrate"] is None:
+    if given["held_out"] is None:
         return None
-    held_out = read_held_out(given["calibrate"], given["labels"], request, ranked=given["ranked"])
+    held_out = read_held_out(given["held_out"], given["labels"], request, ranked=given["ranked"])
     learnt, (rows, width) = CalibratedCut.fit(held_out, strategy), held_out.scores.shape
     note(f"Calibrated on {count(rows, 'row')} of {count(width, 'score')}.")
     if given["save_calibration"] is not None:
