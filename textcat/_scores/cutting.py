@@ -80,13 +80,14 @@ def _blocks(
     block: list[Row] = []
     widest, gaps, first_gap = width, 0, 0
     for row in file.rows:
+        # Checked before the row joins, since one long row would widen all the others.
+        if block and not whole and len(block) * max(widest, len(row.scores), 16) >= _BLOCK_CELLS:
+            yield block
+            block, widest = [], width
         block.append(row)
         widest = max(widest, len(row.scores))
         if (total := sum(row.scores)) != total:
             gaps, first_gap = gaps + 1, first_gap or row.line
-        if len(block) * max(widest, 16) >= _BLOCK_CELLS and not whole:
-            yield block
-            block, widest = [], width
     if block:
         yield block
     if gaps:
