@@ -142,12 +142,21 @@ def test_a_tsv_without_quoting_keeps_its_quotes_and_its_rows(read):
     ("header", "texts"),
     [
         ("text\n", ["Hello, you", "Bye, then", "So, what"]),
+        ("# Exported: 2024-03-01\n# Source: help desk\ntext\n", ["Hello, you", "Bye"]),
         ("Comment\n", ["Hello, you", "Bye"]),
         ("", ["I was charged twice, again", "Where is it, then", "The app is slow"]),
     ],
 )
 def test_commas_in_a_lone_column_are_part_of_the_text(save, notes, header, texts):
     assert read_corpus(save("a.csv", header + "\n".join(texts))).texts == texts
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("layout", ["{number}|{cell}", "{cell}|"], ids=["pandas index", "trailing delimiter"])
+def test_a_column_with_no_name_is_not_part_of_a_lone_text_column(save, notes, layout, delimiter):
+    texts = ["Charged twice", "Cannot log in", "Late parcel"]
+    lines = [layout.format(number=number or "", cell=cell) for number, cell in enumerate(["text", *texts])]
+    assert read_corpus(save("a.csv", "\n".join(lines).replace("|", delimiter))).texts == texts
 
 
 def test_a_row_with_an_empty_text_keeps_its_place_and_id(save):

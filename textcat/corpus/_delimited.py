@@ -51,8 +51,9 @@ def guess_delimiter(source: Source, options: Options, usual: str) -> Guess:
     lines = source.first_lines(200)
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])) and declared[1] != '"':
         return Guess(3, 1, declared[1])
-    first = next((line.strip().strip('"') for line in lines if line.strip()), "")
+    first = next((line.strip(' "\n') for line in lines if line.strip()), "")
     is_text_name = first in options.text_column or _names.text_rank(first) in (_names.FIRST, _names.USUAL)
+    is_text_name = is_text_name and not re.search("[,;|\t]", first)
     guesses, has_one_name = [], False
     for delimiter in dict.fromkeys((usual, "\t", ",", ";", "|")):
         rows: list[Row] = []

@@ -35,12 +35,16 @@ def named_header(head: Sequence[Row], options: Options) -> tuple[float, int]:
     best = (0.0, 0)
     for position, (line, cells) in enumerate(head[:_MOST_TITLE_ROWS]):
         evidence = _evidence(cells, options)
-        if evidence <= best[0] or (widths[position] == 1 and is_wide):
+        is_indexed = len(cells) == 2 and not cells[0].strip()  # pandas leaves its index with no name.
+        if evidence <= best[0] or (widths[position] == 1 and is_wide and not is_indexed):
             continue
         if evidence < 2:
             # One known word may be chance: a label can be "question", and a text can be "No comment".
             set_apart = position == 0 or head[position - 1][0] < line - 1
-            under_titles = all(width < widths[position] for width in widths[:position])
+            under_titles = all(
+                width < widths[position] or row[0].startswith("#")
+                for width, (_, row) in zip(widths, head[:position], strict=False)
+            )
             if not (under_titles or (set_apart and position < 3)) or _is_like_rest(
                 cells, head[position + 1 :]
             ):
