@@ -8,7 +8,17 @@
 import importlib as _importlib
 import typing as _typing
 
-from fuzzyquant import hedges, integrals, measures, membership, norms, propositions, quantifiers, serialize
+from fuzzyquant import (
+    hedges,
+    integrals,
+    measures,
+    membership,
+    norms,
+    propositions,
+    quantifiers,
+    serialize,
+    summaries,
+)
 from fuzzyquant.hedges import *  # noqa: F403
 from fuzzyquant.integrals import *  # noqa: F403
 from fuzzyquant.measures import *  # noqa: F403
@@ -17,6 +27,7 @@ from fuzzyquant.norms import *  # noqa: F403
 from fuzzyquant.propositions import *  # noqa: F403
 from fuzzyquant.quantifiers import *  # noqa: F403
 from fuzzyquant.serialize import *  # noqa: F403
+from fuzzyquant.summaries import *  # noqa: F403
 from fuzzyquant.symbolic import Verdict
 
 __all__ = ["Verdict"]
@@ -28,6 +39,7 @@ __all__ += norms.__all__
 __all__ += propositions.__all__
 __all__ += quantifiers.__all__
 __all__ += serialize.__all__
+__all__ += summaries.__all__
 
 if _typing.TYPE_CHECKING:
     from fuzzyquant import plot as plot

@@ -27,6 +27,11 @@ def _grouped(text: str, looser: str) -> str:
     return f"({text})" if re.search(looser, "".join(outside)) else text
 
 
+def printable(text: object) -> str:
+    """Spell out the characters that would act on a terminal, or break a line."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text))
+
+
 def code_not(operand: str) -> str:
     return f"~{_grouped(operand, _BINARY)}"
 

@@ -24,7 +24,8 @@ _DEGREE_RULE = "a degree must lie in [0, 1]"
 
 def _lukasiewicz(a: FloatArray, b: FloatArray) -> FloatArray:
     # This order of operations returns a degree unchanged when the other is 1.
-    return np.maximum(np.minimum(a, b) - (1 - np.maximum(a, b)), 0.0)
+    excess: FloatArray = np.minimum(a, b) - (1 - np.maximum(a, b))
+    return np.maximum(excess, 0.0)
 
 
 def _drastic(a: FloatArray, b: FloatArray) -> FloatArray:
@@ -33,7 +34,8 @@ def _drastic(a: FloatArray, b: FloatArray) -> FloatArray:
 
 def _hamacher(a: FloatArray, b: FloatArray, gamma: float) -> FloatArray:
     low, high = np.minimum(a, b), np.maximum(a, b)
-    return low * (high / np.maximum(high + (1 - high) * (low + gamma * (1 - low)), _TINY))
+    share: FloatArray = high / np.maximum(high + (1 - high) * (low + gamma * (1 - low)), _TINY)
+    return share * low
 
 
 def _yager(a: FloatArray, b: FloatArray, p: float) -> FloatArray:
@@ -41,11 +43,13 @@ def _yager(a: FloatArray, b: FloatArray, p: float) -> FloatArray:
     # Taking the larger shortfall out of the p-norm keeps a large p from underflowing.
     with np.errstate(over="ignore"):
         stretch = (1 + ((1 - high) / np.maximum(1 - low, _TINY)) ** p) ** (1 / p)
-    return np.maximum(low - (1 - low) * (stretch - 1), 0.0)
+    excess: FloatArray = low - (1 - low) * (stretch - 1)
+    return np.maximum(excess, 0.0)
 
 
 def _harmonic(a: FloatArray, b: FloatArray) -> FloatArray:
-    return 2 * a * b / np.maximum(a + b, _TINY)
+    # Dividing first keeps tiny degrees from underflowing.
+    return 2 * a * (b / np.maximum(a + b, _TINY))
 
 
 def _geometric(a: FloatArray, b: FloatArray) -> FloatArray:

@@ -53,7 +53,7 @@ class Custom(Membership):
         return {1, -1}
 
     def __repr__(self) -> str:
-        if (self.offset, self.sign) == (0, 1):
+        if self.offset == 0 and self.sign == 1:
             return f"custom({self.name})"
         return f"custom(lambda x: {self.name}({as_text(self.offset)} {'+' if self.sign > 0 else '-'} x))"
 

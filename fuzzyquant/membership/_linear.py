@@ -35,7 +35,7 @@ class Knot(NamedTuple):
         return not self.before == self.value == self.after
 
 
-def _slack(jump: float) -> float:
+def slack(jump: float) -> float:
     """Return how near a computed value must be to count as at the jump."""
     return max(TOLERANCE, 4 * math.ulp(jump))
 
@@ -63,10 +63,11 @@ class Linear(Membership):
         xs, ys, jumps = self._table
         degrees: FloatArray = np.interp(x, xs, ys)
         for jump, value in jumps:
-            degrees[np.abs(x - jump) <= _slack(jump)] = value
+            degrees[np.abs(x - jump) <= slack(jump)] = value
         if len(xs) == 1:  # np.interp forgets NaN when it has a single point
             degrees[np.isnan(x)] = np.nan
-        return np.minimum(np.maximum(degrees, _FLOOR, out=degrees), _CEILING, out=degrees)
+        np.minimum(np.maximum(degrees, _FLOOR, out=degrees), _CEILING, out=degrees)
+        return degrees
 
     def _landmarks(self) -> set[Fraction]:
         return {knot.x for knot in self._knots}
@@ -123,7 +124,7 @@ class Step(Linear):
     @cached_property
     def _edge(self) -> float:
         at = float(self.at)
-        return at - _slack(at) if self.rising == self.inclusive else at + _slack(at)
+        return at - slack(at) if self.rising == self.inclusive else at + slack(at)
 
     def _evaluate(self, x: FloatArray) -> FloatArray:
         past = x - self._edge if self.rising else self._edge - x

@@ -62,7 +62,8 @@ class Sigmoid(Membership):
 
     def _evaluate(self, x: FloatArray) -> FloatArray:
         with np.errstate(over="ignore"):
-            return 1 / (1 + np.exp(float(self.slope) * (float(self.center) - x)))
+            odds: FloatArray = np.exp(float(self.slope) * (float(self.center) - x))
+        return 1 / (1 + odds)
 
     def _landmarks(self) -> set[Fraction]:
         return {self.center + reach / self.slope for reach in (-6, 0, 6)}

@@ -1,7 +1,9 @@
 """Plots. Each takes an optional matplotlib Axes, and returns the one it drew on."""
 
-from fuzzyquant.plot import _measures
+from fuzzyquant.plot import _curves, _measures
+from fuzzyquant.plot._curves import *  # noqa: F403
 from fuzzyquant.plot._measures import *  # noqa: F403
 
 __all__ = []
+__all__ += _curves.__all__
 __all__ += _measures.__all__

@@ -12,14 +12,14 @@ from fuzzyquant.quantifiers import Quantifier
 
 def by_sugeno(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
     if not quantifier.absolute:
-        return sugeno(p, QuantifiedMeasure(quantifier, b))
+        return np.asarray(sugeno(p, QuantifiedMeasure(quantifier, b)))
     highest: FloatArray = np.minimum(*_counted_chain(quantifier, p, b)).max(axis=-1)
     return highest
 
 
 def by_choquet(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
     if not quantifier.absolute:
-        return np.clip(choquet(p, QuantifiedMeasure(quantifier, b)), 0.0, 1.0)
+        return np.asarray(np.clip(choquet(p, QuantifiedMeasure(quantifier, b)), 0.0, 1.0))
     descending, chain = _counted_chain(quantifier, p, b)
     area: FloatArray = (descending * np.diff(chain, axis=-1, prepend=0.0)).sum(axis=-1)
     return np.clip(area, 0.0, 1.0)

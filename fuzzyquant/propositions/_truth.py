@@ -94,7 +94,7 @@ def truth(
         p = t_norm._apply(p, b)
     if quantifier.absolute or method == "probabilistic" or not (empty := ~b.any(axis=-1)).any():
         return np.asarray(_METHODS[method](quantifier, p, b))[()]
-    values = _METHODS[method](quantifier, p, np.where(empty[..., None], 1.0, b))
+    values = _METHODS[method](quantifier, p, np.where(np.expand_dims(empty, -1), 1.0, b))
     return np.where(empty, float(undefined), values)[()]
 
 

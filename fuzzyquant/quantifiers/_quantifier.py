@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import warnings
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -66,9 +67,21 @@ class Quantifier(Expression):
             raise TypeError(f"absolute must be True or False, not {absolute!r}.")
         if absolute is None:
             absolute = isinstance(membership, Quantifier) and membership.absolute
+        tree = membership._tree
+        if (
+            not absolute
+            and not tree._directions(0, 1)
+            and tree._directions(1, math.inf)
+            and max(tree._landmarks()) > 1
+        ):
+            warnings.warn(
+                f"{tree!r} is flat over the proportions from 0 to 1. "
+                "Write 0.3 for 30%, or pass absolute=True for counts.",
+                stacklevel=2,
+            )
         options = (f", name={name!r}" if name else "") + ", absolute=True" * absolute
         vars(self).update(
-            membership=membership._tree,
+            membership=tree,
             absolute=absolute,
             name=name or str(membership),
             _code=f"Quantifier({membership!r}{options})",
@@ -82,7 +95,7 @@ class Quantifier(Expression):
         return quantifier
 
     def __str__(self) -> str:
-        return self.name
+        return _notation.printable(self.name)
 
     def __repr__(self) -> str:
         return self._code

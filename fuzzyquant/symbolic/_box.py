@@ -47,11 +47,11 @@ class Box:
     def middle(self) -> Fraction:
         """Return a simple fraction well inside, since that is where curves tend to touch."""
         low, high = self.low, self.high
-        if isinstance(low, float):
-            return Fraction(0) if isinstance(high, float) else high - max(abs(high), 1)
-        if isinstance(high, float):
-            return low + max(abs(low), 1)
-        return simplest(low + (high - low) / 3, high - (high - low) / 3)
+        if isinstance(low, Fraction) and isinstance(high, Fraction):
+            return simplest(low + (high - low) / 3, high - (high - low) / 3)
+        if isinstance(low, Fraction):
+            return max(2 * low, low + 1, Fraction(0))
+        return min(2 * high, high - 1, Fraction(0)) if isinstance(high, Fraction) else Fraction(0)
 
     def halves(self) -> tuple[Box, Box]:
         middle = self.middle()

@@ -67,7 +67,7 @@ def _samples(*curves: _Curve) -> Iterator[FloatArray]:
 def _steps(start: Fraction, room: Fraction | float) -> Iterator[Fraction]:
     """Yield points that close in on the start, from less than the signed room away."""
     for digits in range(1, 40):
-        if (step := Fraction(1, 10**digits)) < abs(room):
+        if (step := Fraction(1, 10**digits)) < max(room, -room):
             yield start + step if room > 0 else start - step
 
 
@@ -216,12 +216,10 @@ def _exact_excesses(
     for x in edges:
         inside = (pieces.after(x).term for pieces in (below, above) if x not in pieces.corners)
         # Where both are continuous, the claim at an edge follows from the claim beside it.
-        if isinstance(x, Fraction) and (
-            x in below.jumps | above.jumps or not all(map(is_continuous, inside))
-        ):
-            if not compare_constants(lower.at(x), upper.at(x)):
-                yield x, None
-                yield x, x
+        jumps = x in below.jumps or x in above.jumps or not all(map(is_continuous, inside))
+        if isinstance(x, Fraction) and jumps and not compare_constants(lower.at(x), upper.at(x)):
+            yield x, None
+            yield x, x
     for low, high in pairwise(edges):
         outcome = decide(Below(below.after(low).term, above.after(low).term), Box(low, high))
         if isinstance(outcome, Fraction):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, pairwise
@@ -30,6 +30,7 @@ from fuzzyquant.symbolic._terms import (
     exp,
     extreme,
     full,
+    is_continuous,
     minus,
     multiply,
     walk,
@@ -58,9 +59,6 @@ class Pieces:
 
     def after(self, x: Bound) -> Piece:
         return self.between[bisect_right(self.edges, x) - 1]
-
-    def before(self, x: Bound) -> Piece:
-        return self.between[bisect_left(self.edges, x) - 1]
 
     def at(self, x: Fraction) -> Piece:
         if x in self.corners:
@@ -126,7 +124,6 @@ def _cropped(whole: Pieces, low: Bound, high: Bound) -> Pieces:
 
 def _combined(node: Membership, operands: list[Pieces]) -> Pieces:
     rule = _rule(node)
-    drastic = isinstance(node, Join) and node.connective.name == "drastic"
     coarse = sorted({edge for operand in operands for edge in operand.edges})
     edges, between = [coarse[0]], []
     for low, high in pairwise(coarse):
@@ -140,8 +137,18 @@ def _combined(node: Membership, operands: list[Pieces]) -> Pieces:
     for x in finite:
         term, proper = rule(*(operand.at(x) for operand in operands))
         corners[x] = Piece(Box(x, x).resolved(term), proper)
-    jumps = frozenset(finite if drastic else (x for operand in operands for x in operand.jumps))
-    return _merged(Pieces(edges, between, corners, jumps))
+    pieces = Pieces(edges, between, corners, frozenset(x for operand in operands for x in operand.jumps))
+    if isinstance(node, Join) and node.connective.name == "drastic":
+        pieces = replace(pieces, jumps=pieces.jumps.union(_breaks(pieces)))
+    return _merged(pieces)
+
+
+def _breaks(pieces: Pieces) -> Iterator[Fraction]:
+    """Yield the edges where a formula is not seen to meet the value."""
+    for low, high, (term, _) in pieces.cells():
+        for x in (end for end in (low, high) if isinstance(end, Fraction)):
+            if not is_continuous(term) or at(term, x) != pieces.corners[x].term:
+                yield x
 
 
 def _crossings(term: Term, low: Bound, high: Bound) -> list[Fraction]:
@@ -191,11 +198,13 @@ def _negated(piece: Piece) -> Piece:
 def _raised(piece: Piece, exponent: Fraction) -> Piece:
     """Take the power inside minima and maxima, where equal options can then meet."""
     term, proper = piece
-    # Only in a proper piece is every option sure to be a degree, and so fit to be a base.
-    if isinstance(term, Extreme) and proper:
-        options = (_raised(Piece(option), exponent).term for option in term.options)
-        return Piece(extreme(options, term.sign))
-    return Piece(multiply([(term, exponent)]), proper)
+    if not isinstance(term, Extreme):
+        return Piece(multiply([(term, exponent)]), proper)
+    if proper or term.sign < 0:
+        options = [_raised(Piece(option, proper), exponent).term for option in term.options]
+    else:  # an option of this maximum may be negative, and so unfit to be a base
+        options = [multiply([(extreme([option, ZERO], 1), exponent)]) for option in term.options]
+    return Piece(extreme(options, term.sign), proper)
 
 
 def _intensified(term: Term) -> Term:
@@ -211,6 +220,10 @@ def _conjoined(connective: Connective, left: Piece, right: Piece) -> Piece:
     if ONE in (a, b) and name not in MEANS:
         return right if a == ONE else left
     match name:
+        case "minimum" | "harmonic" | "geometric" if a == b:
+            return left
+        case "product" if a == b:
+            return _raised(left, Fraction(2))
         case "minimum":
             return Piece(extreme([a, b], -1), proper)
         case "product":

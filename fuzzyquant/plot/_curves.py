@@ -1,0 +1,194 @@
+"""Plots of membership functions, quantifiers and propositions."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyquant._expression import Expression
+from fuzzyquant._notation import printable
+from fuzzyquant.membership import Membership
+from fuzzyquant.membership._linear import slack
+from fuzzyquant.membership._tree import grid
+from fuzzyquant.norms import Connective
+from fuzzyquant.propositions._truth import Method, as_t_norm, read_sets, truth
+from fuzzyquant.propositions._zadeh import amount
+from fuzzyquant.quantifiers import Quantifier
+from fuzzyquant.summaries import LinguisticVariable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["memberships", "proposition", "quantifiers"]
+
+_Term = TypeVar("_Term", bound=Expression)
+
+_STEPS = 128
+_VISIBLE_JUMP = 0.02
+_LEGEND_WIDTH = 30
+# Curves often run together along 0 and 1, where dashes let the lower ones show.
+_DASHES = ["-", "--", "-.", ":"]
+
+
+def memberships(
+    *shapes: Membership | Iterable[Membership] | Mapping[str, Membership] | LinguisticVariable,
+    within: tuple[float, float] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw membership functions together.
+
+    >>> import fuzzyquant as fq
+    >>> ax = memberships({"short": fq.ramp(175, 160), "tall": fq.ramp(170, 190)})
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['short', 'tall']
+
+    Parameters
+    ----------
+    *shapes
+        Membership functions, lists of them, mappings from labels to them, or a linguistic variable.
+    within : (low, high), optional
+        The range of x. By default it takes in every breakpoint; a `custom` function has none.
+    ax : Axes, optional
+    """
+    variables = [shape for shape in shapes if isinstance(shape, LinguisticVariable)]
+    curves = _labelled([s.terms if isinstance(s, LinguisticVariable) else s for s in shapes], Membership)  # type: ignore[type-abstract]
+    ax = _draw(curves, _range([curve for _, curve in curves], within), ax)
+    ax.set_xlabel(printable(variables[0].name) if variables else "x", parse_math=False)
+    ax.set_ylabel("degree")
+    _legend(ax)
+    return ax
+
+
+def quantifiers(
+    *words: Quantifier | Iterable[Quantifier] | Mapping[str, Quantifier],
+    within: tuple[float, float] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw quantifiers of one kind together. The arguments are as for `memberships`.
+
+    >>> import fuzzyquant as fq
+    >>> quantifiers(fq.few, fq.most, fq.very(fq.most)).get_xlabel()
+    'proportion'
+
+    At a jump, a filled dot is the value and a hollow one is a limit.
+    """
+    curves = _labelled(words, Quantifier)
+    for _, curve in curves:
+        curves[0][1]._require_same_kind(curve)
+    ax = _draw(curves, _range([curve for _, curve in curves], within), ax)
+    ax.set(xlabel="count" if curves[0][1].absolute else "proportion", ylabel="truth")
+    _legend(ax)
+    return ax
+
+
+def proposition(
+    quantifier: Quantifier,
+    degrees: ArrayLike,
+    *,
+    given: ArrayLike | None = None,
+    method: str | Method = "zadeh",
+    norm: str | Connective = "minimum",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a quantifier, and mark on it one proposition's proportion (or count) and truth.
+
+    >>> import fuzzyquant as fq
+    >>> proposition(fq.most, [1, 0.8, 0.7, 0.5, 0]).get_title()
+    'proportion 0.6, truth 0.6'
+
+    The arguments are those of `truth`. The proportion is the sigma-count's, so by a method other than
+    "zadeh" the mark may lie off the curve.
+    """
+    found = truth(quantifier, degrees, given=given, method=method, norm=norm)
+    if found.ndim:
+        raise ValueError(f"One proposition is drawn at a time, but these are a batch of shape {found.shape}.")
+    p, b = read_sets(degrees, given)
+    if not (quantifier.absolute or b.any()):
+        raise ValueError("There is no proportion to draw, because the set that it is taken of is empty.")
+    x, value = float(amount(quantifier, as_t_norm(norm)._apply(p, b), b)), float(found)
+    low, high = _range([quantifier], None)
+    ax = quantifiers(quantifier, within=(low, max(high, 1.1 * x)) if quantifier.absolute else None, ax=ax)
+    ax.plot([x, x, low], [0, value, value], ":", color="0.3", linewidth=1)
+    ax.plot(x, value, "D", color="black", zorder=4)
+    by = "" if method == "zadeh" else f" by {getattr(method, '__name__', method)}"
+    ax.set_title(f"{ax.get_xlabel()} {x:.4g}, truth {value:.3g}{by}", parse_math=False)
+    return ax
+
+
+def _labelled(arguments: Iterable[Any], kind: type[_Term]) -> list[tuple[str, _Term]]:
+    curves: list[tuple[str, _Term]] = []
+    for argument in arguments:
+        several = isinstance(argument, Iterable) and not isinstance(argument, str)
+        items = [(each, each) for each in (argument if several else [argument])]
+        for label, curve in argument.items() if isinstance(argument, Mapping) else items:
+            if not isinstance(curve, kind):
+                other = "memberships" if kind is Quantifier else "quantifiers"
+                advice = f" Use plot.{other}." * isinstance(curve, Expression)
+                raise TypeError(f"Expected a {kind.__name__} to draw, not {curve!r}.{advice}")
+            curves.append((printable(label), curve))
+    if not curves:
+        raise ValueError(f"There is nothing to draw. Give at least one {kind.__name__}.")
+    return curves
+
+
+def _range(curves: list[_Term], within: tuple[float, float] | None) -> tuple[float, float]:
+    low, high = curves[0]._domain
+    if within is not None:
+        if len(within) != 2 or not (low <= within[0] < within[1] <= high and np.isfinite(within).all()):
+            raise ValueError(f"within must be a finite (low, high) inside [{low}, {high}], not {within!r}.")
+        return within
+    if math.isfinite(high):
+        return low, high
+    if not (marks := [float(mark) for curve in curves for mark in curve._tree._landmarks()]):
+        raise ValueError("Your own function has no breakpoints, so say where to draw it: within=(low, high).")
+    start = low if math.isfinite(low) else min(marks)
+    end = max(start, *marks)
+    margin = (end - start or abs(end) or 5) / 5
+    return max(low, start - margin), end + margin
+
+
+def _draw(curves: list[tuple[str, _Term]], within: tuple[float, float], ax: Axes | None) -> Axes:
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        _, ax = plt.subplots(figsize=(7, 3.2), layout="constrained")
+    for label, curve in curves:
+        x = grid([curve._tree], *within, _STEPS)
+        dots = []
+        for mark in grid([curve._tree], *within, 1):
+            sides = np.clip(mark + np.array([-4, 0, 4]) * slack(mark), *within)
+            if np.ptp(values := curve(sides)) > _VISIBLE_JUMP:
+                x = np.union1d(x, sides)
+                dots += [(sides[i], values[i], i == 1) for i in (0, 2, 1)]
+        y = curve(x)
+        gaps = np.flatnonzero(np.isin(x[1:], [d[0] for d in dots]) & (np.abs(np.diff(y)) > _VISIBLE_JUMP)) + 1
+        dashes = _DASHES[len(_named_lines(ax)) % len(_DASHES)]
+        (line,) = ax.plot(
+            np.insert(x, gaps, np.nan), np.insert(y, gaps, np.nan), dashes, label=label, gid="curve"
+        )
+        for position, degree, filled in dots:
+            face = line.get_color() if filled else ax.get_facecolor()
+            ax.plot(position, degree, "o", color=line.get_color(), markerfacecolor=face, markersize=5)
+    ax.set_ylim(-0.05, 1.05)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _named_lines(ax: Axes) -> list[Any]:
+    return [line for line in ax.lines if line.get_gid() == "curve"]
+
+
+def _legend(ax: Axes) -> None:
+    """Put the legend beside the curves, with each label as plain text."""
+    handles = list(dict.fromkeys([*_named_lines(ax), *ax.get_legend_handles_labels()[0]]))
+    legend = ax.legend(
+        handles, ["-"] * len(handles), loc="center left", bbox_to_anchor=(1, 0.5), frameon=False
+    )
+    for text, handle in zip(legend.get_texts(), handles, strict=True):
+        text.set(text=textwrap.fill(str(handle.get_label()), _LEGEND_WIDTH, max_lines=3, placeholder=" …"))
+        text.set_parse_math(False)

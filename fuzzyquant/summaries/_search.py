@@ -1,0 +1,232 @@
+"""Finding the true sentences."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzyquant._arrays import TOLERANCE, BoolArray, FloatArray, IntArray
+from fuzzyquant._numbers import exact
+from fuzzyquant.norms import Connective
+from fuzzyquant.propositions._truth import Method, as_t_norm, truth
+from fuzzyquant.quantifiers import Quantifier, almost_all, most, parse_quantifier
+from fuzzyquant.summaries._columns import Table
+from fuzzyquant.summaries._pruning import Finding, pruned
+from fuzzyquant.summaries._sentence import Summary, sentence
+from fuzzyquant.summaries._variable import LinguisticVariable
+
+MAX_CANDIDATES = 5_000_000
+
+
+def summarize(
+    table: Table,
+    variables: Iterable[LinguisticVariable | Hashable] | None = None,
+    quantifiers: Iterable[Quantifier | str] | Quantifier | str = (most, almost_all),
+    *,
+    subject: str = "rows",
+    about: Hashable | list[Hashable] | None = None,
+    max_qualifiers: int = 1,
+    min_truth: float = 0.7,
+    min_focus: float = 0.05,
+    prune: bool = True,
+    method: str | Method = "zadeh",
+    norm: str | Connective = "minimum",
+) -> list[Summary]:
+    """Return the sentences "Q B are P" that are true of a table: the truest first, then by support.
+
+    >>> import fuzzyquant as fq
+    >>> table = {"age": [22, 25, 28, 29, 50, 55, 60], "pay": [20, 22, 25, 60, 70, 65, 24]}
+    >>> age = fq.LinguisticVariable("age", {"young": fq.ramp(40, 30)}, adjective=True)
+    >>> pay = fq.LinguisticVariable("pay", {"low": fq.ramp(40, 30)}, predicate="earn a {} salary")
+    >>> summarize(table, [age, pay], subject="employees", about="pay")
+    [<most young employees earn a low salary: truth 0.90, support 0.43, focus 0.57>]
+
+    Parameters
+    ----------
+    table : mapping of columns, or DataFrame
+        A row with a missing value (None, NaN or blank) is left out of the sentences about that column.
+    variables : list of LinguisticVariable or column names, optional
+        A name gets its terms from `LinguisticVariable.from_values`. By default, every column does.
+    quantifiers : list of Quantifier or phrases
+    subject : str
+        What the rows are, in the plural.
+    about : column name or list of them, optional
+        The columns that P may come from. By default, all the variables.
+    max_qualifiers : int
+        The most terms in B. With 0, every sentence is about all the rows.
+    min_truth, min_focus : float
+        The least truth, and the least share of the rows that a sentence may speak of.
+    prune : bool
+        Leave out a sentence that another in the result implies: one with a stronger quantifier, a
+        narrower term, or an opposite quantifier and term. Also leave out one that says no more of a
+        group than is said of a wider group.
+    method, norm
+        As for `truth`. The norm also joins the terms of B.
+    """
+    words = _read_quantifiers(quantifiers)
+    chosen = _read_variables(table, variables)
+    targets = _read_targets(chosen, about)
+    for name, value in (("min_truth", min_truth), ("min_focus", min_focus)):
+        if not 0 <= exact(value, name) <= 1:
+            raise ValueError(f"{name} must lie in [0, 1], not {value}.")
+    _require_few_enough(chosen, targets, len(words), max_qualifiers)
+    for word in words:  # a wrong method or norm is an error even if no sentence reaches it
+        truth(word, [1.0], method=method, norm=norm)
+
+    terms = [(variable, term) for variable in chosen for term in variable.terms]
+    labels = [(variable.name, term) for variable, term in terms]
+    owners = [place for place, variable in enumerate(chosen) for _ in variable.terms]
+    degrees = _read_degrees(table, chosen)
+    known = ~np.isnan(degrees[np.searchsorted(owners, range(len(chosen)))])
+    np.nan_to_num(degrees, copy=False)
+    search = _Search(degrees, known, owners, words, method, as_t_norm(norm), min_truth, min_focus)
+    findings = [
+        finding
+        for qualifiers, rows, b in search.groups(max_qualifiers)
+        for target in sorted(targets - {owners[term] for term in qualifiers})
+        for finding in search.findings(qualifiers, rows, b, target)
+    ]
+    # Rounding keeps the order of the rows, through the order of a sum, from deciding a tie.
+    findings.sort(key=lambda found: (-round(found.truth, 9), -round(found.support, 9), len(found.qualifiers)))
+    return [
+        Summary(
+            sentence(words[q], subject, [terms[term] for term in qualifiers], terms[summarizer]),
+            value,
+            support,
+            focus,
+            words[q],
+            tuple(labels[term] for term in qualifiers),
+            labels[summarizer],
+        )
+        for value, support, focus, q, qualifiers, summarizer in (
+            pruned(findings, words, degrees, owners) if prune else findings
+        )
+    ]
+
+
+@dataclass
+class _Search:
+    degrees: FloatArray  # (terms, rows), with 0 for a missing value
+    known: BoolArray  # (variables, rows)
+    owners: list[int]  # each term's variable
+    quantifiers: list[Quantifier]
+    method: str | Method
+    norm: Connective
+    min_truth: float
+    min_focus: float
+
+    def _is_in_focus(self, count: float) -> bool:
+        return count > 0 and count / self.degrees.shape[1] >= self.min_focus - TOLERANCE
+
+    def groups(self, most_terms: int) -> Iterator[tuple[tuple[int, ...], IntArray, FloatArray]]:
+        """Yield each B in focus: its terms, the rows where it is above 0, and its degrees there."""
+
+        def narrow(
+            terms: tuple[int, ...], rows: IntArray, b: FloatArray
+        ) -> Iterator[tuple[tuple[int, ...], IntArray, FloatArray]]:
+            # A group is no larger than any that contains it, so one out of focus ends the descent.
+            if not self._is_in_focus(b.sum()):
+                return
+            yield terms, rows, b
+            for term, owner in enumerate(self.owners if len(terms) < most_terms else []):
+                if not terms or owner > self.owners[terms[-1]]:
+                    both = self.norm._apply(self.degrees[term].take(rows), b)
+                    inside = np.flatnonzero(both)
+                    yield from narrow((*terms, term), rows[inside], both[inside])
+
+        size = self.degrees.shape[1]
+        return narrow((), np.arange(size), np.ones(size))
+
+    def findings(
+        self, qualifiers: tuple[int, ...], rows: IntArray, b: FloatArray, target: int
+    ) -> Iterator[Finding]:
+        """Yield the true sentences about one group and one variable."""
+        if not (known := self.known[target].take(rows)).all():
+            rows, b = rows[known], b[known]
+        if not self._is_in_focus(count := float(b.sum())):
+            return
+        first, size = self.owners.index(target), self.degrees.shape[1]
+        p = self.degrees[first : first + self.owners.count(target)].take(rows, axis=1)
+        both = self.norm._apply(p, b).sum(axis=1)
+        for place, quantifier in enumerate(self.quantifiers):
+            if self.method == "zadeh":  # the sigma-counts serve every quantifier
+                values = quantifier(both if quantifier.absolute else both / count)
+            else:
+                values = truth(quantifier, p, given=b, method=self.method, norm=self.norm)
+            for term in np.flatnonzero(values >= self.min_truth - TOLERANCE).tolist():
+                support = float(both[term]) / size
+                yield Finding(float(values[term]), support, count / size, place, qualifiers, first + term)
+
+
+def _read_quantifiers(quantifiers: Iterable[Quantifier | str] | Quantifier | str) -> list[Quantifier]:
+    given = [quantifiers] if isinstance(quantifiers, Quantifier | str) else list(quantifiers)
+    if not given:
+        raise ValueError("quantifiers is empty. Give at least one, such as most.")
+    return [each if isinstance(each, Quantifier) else parse_quantifier(each) for each in given]
+
+
+def _read_variables(
+    table: Table, variables: Iterable[LinguisticVariable | Hashable] | None
+) -> list[LinguisticVariable]:
+    if not hasattr(table, "keys"):
+        raise TypeError(f"The table must be a dict of columns or a DataFrame, not a {type(table).__name__}.")
+    if isinstance(variables, Mapping):
+        raise TypeError("variables must be a list, as in [LinguisticVariable('age', terms), 'salary'].")
+    columns = list(table.keys())
+    if isinstance(variables, LinguisticVariable | str):
+        variables = [variables]
+    chosen: dict[Hashable, LinguisticVariable] = {}
+    for each in columns if variables is None else variables:
+        name = each.name if isinstance(each, LinguisticVariable) else each
+        if name not in columns:
+            raise ValueError(f"The table has no column {name!r}. Found: {', '.join(map(repr, columns))}.")
+        if name in chosen:
+            raise ValueError(f"Column {name!r} has two variables. Put all its terms in one.")
+        made = isinstance(each, LinguisticVariable)
+        chosen[name] = each if made else LinguisticVariable.from_values(name, table[name])  # type: ignore[assignment]
+    if not chosen:
+        raise ValueError("There is nothing to summarize: give at least one variable, or one column.")
+    return list(chosen.values())
+
+
+def _read_targets(variables: list[LinguisticVariable], about: Hashable | list[Hashable] | None) -> set[int]:
+    names = [variable.name for variable in variables]
+    wanted = names if about is None else about if isinstance(about, list) else [about]
+    for name in wanted:
+        if name not in names:
+            raise ValueError(f"about names {name!r}, but the variables are: {', '.join(map(repr, names))}.")
+    return {names.index(name) for name in wanted}
+
+
+def _read_degrees(table: Table, variables: list[LinguisticVariable]) -> FloatArray:
+    parts = [variable.degrees(table[variable.name]) for variable in variables]
+    for variable, part in zip(variables, parts, strict=True):
+        if part.shape[1] != parts[0].shape[1]:
+            raise ValueError(
+                f"Column {variables[0].name!r} has {parts[0].shape[1]:,} rows, "
+                f"but column {variable.name!r} has {part.shape[1]:,}."
+            )
+    return np.concatenate(parts)
+
+
+def _require_few_enough(
+    variables: list[LinguisticVariable], targets: set[int], quantifiers: int, max_qualifiers: int
+) -> None:
+    if operator.index(max_qualifiers) < 0:
+        raise ValueError(f"max_qualifiers must be at least 0, not {max_qualifiers}.")
+    # By the number of terms in B: the groups so far, and the pairs of a group and a P.
+    groups = [1] + [0] * min(max_qualifiers, len(variables))
+    pairs = [0] * len(groups)
+    for place, variable in enumerate(variables):
+        terms = len(variable.terms)
+        for size in reversed(range(len(groups))):
+            pairs[size] += terms * (groups[size] * (place in targets) + (pairs[size - 1] if size else 0))
+            groups[size] += terms * groups[size - 1] if size else 0
+    if (candidates := sum(pairs) * quantifiers) > MAX_CANDIDATES:
+        raise ValueError(
+            f"There are {candidates:,} sentences to try, and the limit is {MAX_CANDIDATES:,}. "
+            "Lower max_qualifiers, give fewer variables, or name the columns of interest in about."
+        )

@@ -1,0 +1,133 @@
+"""A column with words for its values."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyquant._arrays import FloatArray
+from fuzzyquant.membership import Membership, ramp, triangle
+from fuzzyquant.summaries._columns import as_numbers, is_numeric, read_column
+
+MAX_CATEGORIES = 50
+
+
+@dataclass(frozen=True)
+class LinguisticVariable:
+    """A column of a table, with words for its values.
+
+    >>> import fuzzyquant as fq
+    >>> age = LinguisticVariable("age", {"young": fq.ramp(40, 30), "old": fq.ramp(50, 60)}, adjective=True)
+    >>> age.degrees([25, 35, 60])
+    array([[1. , 0.5, 0. ],
+           [0. , 0. , 1. ]])
+
+    Parameters
+    ----------
+    name : hashable
+        The column's name.
+    terms : mapping
+        From each word to a membership function or, for categories, to a collection of values.
+    adjective : bool
+        Write "young employees" and "are young", in place of "with young age" and "have young age".
+    predicate : str, optional
+        What to say of the subject, with ``{}`` for the term, as in ``"earn a {} salary"``.
+    """
+
+    name: Hashable
+    terms: Mapping[str, Membership | Collection[Hashable]] = field(hash=False)
+    _: KW_ONLY
+    adjective: bool = False
+    predicate: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.terms, Mapping) or not self.terms:
+            raise ValueError(f"{self.name!r} needs terms, as in {{'low': ramp(5, 2), 'high': ramp(2, 5)}}.")
+        if self.predicate is not None and "{}" not in self.predicate:
+            raise ValueError(f"The predicate {self.predicate!r} needs {{}} where the term goes.")
+        terms: dict[str, Membership | Collection[Hashable]] = {}
+        for word, meaning in self.terms.items():
+            if isinstance(meaning, str) or not isinstance(meaning, Membership | Collection):
+                raise TypeError(
+                    f"The term {word!r} of {self.name!r} must be a membership function or a list of values, "
+                    f"not {meaning!r}."
+                )
+            terms[str(word)] = meaning if isinstance(meaning, Membership) else frozenset(meaning)
+        object.__setattr__(self, "terms", terms)
+
+    @classmethod
+    def from_values(
+        cls,
+        name: Hashable,
+        values: ArrayLike,
+        words: Sequence[str] = ("low", "medium", "high"),
+        *,
+        adjective: bool = False,
+        predicate: str | None = None,
+    ) -> LinguisticVariable:
+        """Return a variable with terms that suit the values.
+
+        >>> LinguisticVariable.from_values("size", range(121)).terms
+        {'low': ramp(60, 20), 'medium': triangle(20, 60, 100), 'high': ramp(60, 100)}
+
+        Numbers get one of the `words` for each equal share of the rows. A term peaks in the middle of
+        its share, and the terms' degrees sum to 1. Anything else, and a column of only one or two
+        numbers, gets one term for each value, up to 50.
+        """
+        if isinstance(words, str) or len(set(words)) != len(words) or len(words) < 2:
+            raise ValueError(f"words must be a list of at least two different words, not {words!r}.")
+        cells, known = read_column(values, name)
+        if not known.any():
+            raise ValueError(f"Column {name!r} has no values. Leave it out of the variables.")
+        terms: Mapping[str, Membership | Collection[Hashable]]
+        if cells.dtype.kind in "mM" or is_numeric(cells[known]):
+            numbers = as_numbers(cells, known, name)
+            if len(np.unique(finite := numbers[np.isfinite(numbers)])) > 2:
+                terms = dict(zip(words, _partition(finite, len(words)), strict=True))
+                return cls(name, terms, adjective=adjective, predicate=predicate)
+        if len(distinct := set(cells[known].tolist())) > MAX_CATEGORIES:
+            raise ValueError(
+                f"Column {name!r} has {len(distinct):,} different values that are not all numbers, and the "
+                f"limit is {MAX_CATEGORIES}. Make them numbers, group them in terms, or leave it out."
+            )
+        terms = {word: {v for v in distinct if _word(v) == word} for word in sorted(map(_word, distinct))}
+        if predicate is None and not adjective:
+            predicate = f"have {name} {{}}"
+        return cls(name, terms, adjective=adjective, predicate=predicate)
+
+    def degrees(self, values: ArrayLike) -> FloatArray:
+        """Return each term's degrees, of shape (terms, values). A missing value gives NaN."""
+        cells, known = read_column(values, self.name)
+        degrees = np.full((len(self.terms), len(cells)), np.nan)
+        shapes = any(isinstance(meaning, Membership) for meaning in self.terms.values())
+        numbers = as_numbers(cells, known, self.name) if shapes else None
+        for row, meaning in zip(degrees, self.terms.values(), strict=True):
+            if isinstance(meaning, Membership):
+                row[known] = meaning(np.asarray(numbers))
+            else:
+                row[known] = [cell in meaning for cell in cells[known].tolist()]
+        return degrees
+
+
+def _word(value: Any) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _partition(numbers: FloatArray, count: int) -> list[Membership]:
+    peaks = np.quantile(numbers, (np.arange(count) + 0.5) / count)
+    if not _increasing(peaks):  # one value fills more than a share, as zeros often do
+        peaks = np.quantile(np.unique(numbers), np.linspace(0, 1, count))
+    # Short numbers read better, so long as the peaks keep their places.
+    decimals = 2 - int(np.floor(np.log10(np.diff(peaks).min())))
+    points = [round(float(peak), decimals) for peak in peaks]
+    middle = [triangle(*points[i : i + 3]) for i in range(count - 2)]
+    return [ramp(points[1], points[0]), *middle, ramp(points[-2], points[-1])]
+
+
+def _increasing(values: Iterable[float]) -> bool:
+    return all(a < b for a, b in pairwise(values))
