@@ -74,9 +74,9 @@ def _label_sets(labels: Any) -> list[tuple[str, ...] | None]:
     if isinstance(labels, str | bytes | Mapping) or not isinstance(labels, Iterable):
         raise TextcatError(f"labels must hold a list of names for each text, not be {_kind(labels)}.")
     if hasattr(labels, "columns"):
-        names, labels = np.array(list(labels.columns), dtype=object), np.asarray(labels)
+        columns, labels = np.array(list(labels.columns), dtype=object), np.asarray(labels)
         if _is_indicator(labels):
-            labels = [names[row == 1] for row in labels]
+            labels = [columns[row == 1] for row in labels]
     elif issparse(labels) or (isinstance(labels, list | np.ndarray) and _is_indicator_matrix(labels)):
         raise TextcatError(
             "labels looks like a 0/1 matrix, which names no categories. Give a list of names for each text, "

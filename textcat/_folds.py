@@ -17,13 +17,13 @@ def _mix(values: HashArray, seed: int) -> HashArray:
     mixed = values + np.uint64((0x9E3779B97F4A7C15 * (seed + 1)) % 2**64)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
+    return np.asarray(mixed ^ (mixed >> np.uint64(31)))
 
 
 def _row_sums(X: Sparse, entries: HashArray) -> HashArray:
     totals = np.zeros(len(entries) + 1, dtype=np.uint64)
     np.cumsum(entries, out=totals[1:])
-    return np.diff(totals[X.indptr])
+    return np.asarray(np.diff(totals[X.indptr]))
 
 
 def document_keys(X: Sparse, terms: Sequence[str], seed: int) -> HashArray:

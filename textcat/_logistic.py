@@ -74,7 +74,7 @@ def fit_grouped(
         gain, loss = loss - new_loss, new_loss
         if gain <= 1e-4 * loss:
             break
-    return traits @ shared + own
+    return np.asarray(traits @ shared + own)
 
 
 def fit_plain(

@@ -266,7 +266,7 @@ def _logits(scores: FloatArray, curves: FloatArray) -> FloatArray:
     logits += top[:, None] * a
     logits += d
     logits[rows, best] = second * a[best] + (top - second) * c[best] + d[best]
-    return logits
+    return np.asarray(logits)
 
 
 def _logistic(logits: FloatArray) -> FloatArray:

@@ -6,9 +6,10 @@ import math
 import warnings
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from textcat._checks import positive
@@ -38,7 +39,7 @@ class Hints(NamedTuple):
 class _Problem(NamedTuple):
     vectors: Sparse
     copies: FloatArray
-    with_term: FloatArray
+    with_term: NDArray[Any]
     cost: float
     seed: int
 

@@ -34,7 +34,7 @@ def expressiveness(counts: Counts) -> FloatArray:
         # A lone category is compared with the documents that lack it.
         outside = max(counts.documents - int(counts.in_category.sum()), 1)
         elsewhere = (counts.with_term[terms] - counts.with_both.data) / outside
-    return np.clip(1 - elsewhere, 0.0, 1.0)
+    return np.asarray(np.clip(1 - elsewhere, 0.0, 1.0))
 
 
 def gaussian(mean: FloatArray, variance: FloatArray) -> FloatArray:

@@ -36,7 +36,8 @@ def unit_rows(pattern: Sparse, data: FloatArray) -> FloatArray:
     rows = entry_rows(pattern)
     lengths = np.sqrt(np.bincount(rows, data * data, minlength=pattern.shape[0]))
     lengths[lengths == 0] = 1
-    return data / lengths[rows]
+    scaled: FloatArray = data / lengths[rows]
+    return scaled
 
 
 @dataclass(frozen=True, eq=False)

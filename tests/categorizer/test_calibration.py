@@ -1,0 +1,89 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from textcat import Calibrator, TextcatError, TextcatWarning
+from textcat._logistic import fit_grouped
+from textcat.calibration import Candidates, rarity
+
+
+def noisy(n, categories, seed, gap=2.0):
+    rng = np.random.default_rng(seed)
+    Y = rng.random((n, categories)) < 0.3
+    return gap * Y + rng.normal(size=Y.shape), Y
+
+
+def test_degrees_are_the_true_probabilities():
+    scores, Y = noisy(5000, 4, 0)
+    # Bayes' rule for two unit normals 2 apart, with a prior of 0.3.
+    truth = expit(2 * scores - 2 + np.log(0.3 / 0.7))
+    assert np.abs(Calibrator().fit(scores, Y).transform(scores) - truth).mean() < 0.015
+
+
+@pytest.mark.filterwarnings("ignore::textcat.TextcatWarning")
+@given(
+    st.integers(2, 60), st.integers(1, 4), st.integers(0, 99), st.sampled_from([-2, 0, 2]), st.floats(0, 5)
+)
+def test_a_degree_never_falls_as_its_score_rises(n, categories, seed, gap, rise):
+    scores, Y = noisy(n, categories, seed, gap)
+    calibrator, raised = Calibrator().fit(scores, Y), scores.copy()
+    raised[:, 0] += rise
+    assert (calibrator.transform(raised)[:, 0] >= calibrator.transform(scores)[:, 0] - 1e-12).all()
+
+
+def test_ten_documents_keep_the_raw_ranking_and_warn():
+    scores, Y = noisy(10, 4, 1, gap=-1)
+    with pytest.warns(TextcatWarning, match="10 documents are too few"):
+        degrees = Calibrator().fit(scores, Y).transform(scores)
+    assert (degrees.argsort(axis=1) == scores.argsort(axis=1)).all()
+
+
+def test_a_label_on_every_document_has_degree_one():
+    scores, Y = noisy(100, 3, 2)
+    Y[:, 1] = True
+    assert (Calibrator().fit(scores, Y).transform(scores)[:, 1] == 1).all()
+
+
+@given(st.integers(0, 99))
+def test_the_shortcut_over_candidates_gives_the_same_degrees(seed):
+    scores, Y = noisy(40, 20, seed)
+    calibrator, found = Calibrator().fit(scores, Y), Candidates.of([(np.arange(40), scores)], csr_array(Y))
+    expected = np.take_along_axis(calibrator.transform(scores), found.columns, axis=1)
+    assert expit(calibrator._candidate_logits(found)) == pytest.approx(expected)
+
+
+def test_grouped_regression_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    features, groups = rng.normal(size=(2, 600)), rng.integers(0, 3, 600)
+    outcomes = rng.random(600) < expit(features[0] * (1 + groups))
+    design = np.hstack([features.T] + [features.T * (groups == group)[:, None] for group in range(3)])
+    peer = LogisticRegression(fit_intercept=False, tol=1e-10).fit(design, outcomes).coef_.reshape(4, 2)
+    ours = fit_grouped(
+        features, outcomes, groups, np.ones((3, 1)), prior=np.zeros(2), prior_strength=1, pull=1
+    )
+    assert ours == pytest.approx(peer[0] + peer[1:], abs=0.01)
+
+
+def test_the_rare_boost_has_a_mean_of_one_over_the_labels():
+    factors = np.exp(rarity(np.array([1, 4, 100]), 0.5))
+    assert factors / factors[0] == pytest.approx([1, 0.5, 0.1])
+    assert factors @ [1, 4, 100] == pytest.approx(105)
+
+
+def test_a_frames_columns_are_matched_by_name():
+    scores, Y = noisy(100, 3, 3)
+    frame = pd.DataFrame(scores, columns=list("abc"))
+    calibrator = Calibrator().fit(frame, Y)
+    assert calibrator.transform(frame[list("cab")]) == pytest.approx(
+        calibrator.transform(scores)[:, [2, 0, 1]]
+    )
+
+
+def test_a_score_that_is_not_finite_is_named():
+    with pytest.raises(TextcatError, match=r"scores\[1, 0\] is nan"):
+        Calibrator().fit([[1, 2], [np.nan, 0]], [[0, 1], [1, 0]])

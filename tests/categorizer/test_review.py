@@ -1,0 +1,65 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.categorizer.corpora import topics
+from textcat import TextCategorizer
+from textcat.evaluation._acceptance import AcceptanceTally
+
+
+def muddled(n, seed):
+    """Return texts of which some have the labels of another."""
+    texts, labels = topics(n, own=2, seed=seed)
+    rng = random.Random(seed)
+    return [
+        " ".join(word for word in text.split() if word[0] == "c" or rng.random() < 0.6) for text in texts
+    ], labels
+
+
+@pytest.mark.parametrize("scorer", ["correlation", "linear"])
+def test_probability_is_how_often_the_whole_set_is_right(scorer):
+    texts, labels = muddled(3000, 1)
+    details = TextCategorizer(scorer).fit(*muddled(2000, 0)).predict_details(texts)
+    probability = np.array([each.probability for each in details])
+    right = np.array([set(each.labels) == set(names) for each, names in zip(details, labels, strict=True)])
+    for third in np.array_split(probability.argsort(), 3):
+        assert probability[third].mean() == pytest.approx(right[third].mean(), abs=0.07)
+
+
+def test_a_bar_marks_the_doubtful_and_drops_none(model, tickets):
+    plain, barred = (model.predict_details(tickets[0], min_probability=bar) for bar in (None, 0.7))
+    assert [each.labels for each in barred] == [each.labels for each in plain]
+    assert [each.needs_review for each in barred] == [
+        each.needs_review or each.probability < 0.7 for each in plain
+    ]
+
+
+@pytest.mark.parametrize("scorer", ["correlation", "linear"])
+def test_near_empty_and_off_topic_texts_are_marked(scorer):
+    model = TextCategorizer(scorer).fit(*topics(200))
+    usual = topics(100, seed=1)[0]
+    off_topic = usual[0] + " sonnet violin tulip glacier saffron otter"
+    assert all(each.needs_review for each in model.predict_details(["w0x1 w0x2", off_topic]))
+    assert np.mean([each.needs_review for each in model.predict_details(usual)]) < 0.03
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 8), st.sampled_from([True] * 9 + [False]), st.booleans()), min_size=1)
+)
+def test_acceptance_is_the_largest_share_that_reaches_the_target(rows):
+    eighths, exact, marked = map(np.array, zip(*rows, strict=True))
+    for level in AcceptanceTally().add(eighths / 8, exact, marked).acceptance():
+        accepted = [(eighths >= bar) & ~marked for bar in range(9)]
+        shares = [kept.mean() for kept in accepted if kept.any() and exact[kept].mean() >= level.exact_match]
+        assert level.share == pytest.approx(max(shares, default=0))
+        if shares:
+            assert ((eighths / 8 >= level.min_probability) & ~marked).mean() == pytest.approx(level.share)
+
+
+def test_a_label_that_training_never_saw_is_missed_and_reported():
+    model = TextCategorizer("linear").fit(*topics(80, labels=(1, 1)))
+    figures = model.evaluate(["w0x1 w0x2 w0x3"], [["c0", "new"]])
+    assert (figures.micro_recall, figures.unseen_labels) == (0.5, {"new": 1})

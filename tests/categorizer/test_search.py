@@ -1,0 +1,80 @@
+import random
+
+import pytest
+
+import fuzzyquant as fq
+from tests.categorizer.corpora import topics
+from textcat import TextCategorizer
+from textcat.thresholds import QuantifiedCut
+from textcat.training import search
+
+
+def tried(model, stage="scorer"):
+    return [trial.settings for trial in model.report_.trials if trial.stage == stage]
+
+
+def test_auto_tries_gaussian_weighting_and_reports_its_choice(tickets):
+    model = TextCategorizer().fit(*tickets)
+    assert {name.split(",")[0] for name in tried(model)} == {"gaussian", "correlation", "linear"}
+    report = model.report_
+    assert [trial.settings for trial in report.trials if trial.chosen] == [report.scorer, report.cut]
+
+
+def test_a_named_scorer_does_not_search(model):
+    assert model.report_.trials == []
+
+
+def test_the_search_finds_that_word_order_matters():
+    rng = random.Random(0)
+    labels = [rng.choice(["bites", "bitten"]) for _ in range(120)]
+    texts = [f"{'dog man' if name == 'bites' else 'man dog'} day{rng.randrange(99)}" for name in labels]
+    model = TextCategorizer().fit(texts, labels)
+    assert model.settings_["word_pairs"]
+    assert model.predict(["dog man", "man dog"]) == [["bites"], ["bitten"]]
+
+
+def test_the_search_keeps_what_the_user_named(tickets):
+    named = {"char_ngrams": 0, "stop_words": "none", "opening_weight": 2, "rare_boost": 0.1}
+    model = TextCategorizer(cost=0.01, purity="almost all", conjunction="minimum", **named).fit(*tickets)
+    assert named.items() <= model.settings_.items()
+    assert all("opening ×2" in name and "grams" not in name and "stop" not in name for name in tried(model))
+    assert all("cost 0.01" in name for name in tried(model) if name.startswith("linear"))
+    assert all('purity "almost all", minimum conjunction' in name for name in tried(model, "cut"))
+
+
+def test_the_search_keeps_a_strategy_that_the_user_built(tickets):
+    cut = QuantifiedCut(fq.very(fq.most), fq.many, max_rank=3)
+    model = TextCategorizer("correlation", cut, tune=True).fit(*tickets)
+    assert model.settings_["threshold"].get_params() == cut.get_params()
+    assert model.select(tickets[0]).truth.shape == (310, 3)
+
+
+def test_tuning_gaussian_runs_the_papers_search(tickets):
+    model = TextCategorizer("gaussian", tune=True, normalize="sum").fit(*tickets)
+    names = tried(model)
+    assert {name.split(",")[0] for name in names} == {"gaussian", "simple", "product"}
+    assert all(
+        any(option in name for name in names)
+        for option in ("min presence", "min expressiveness", "variance scale")
+    )
+    assert all("normalize sum" in name for name in names)
+
+
+@pytest.mark.parametrize("scorer", ["simple", "product", "correlation", "linear"])
+def test_tuning_keeps_any_other_named_scorer(scorer):
+    assert {name.split(",")[0] for name in tried(TextCategorizer(scorer, tune=True).fit(*topics(40)))} == {
+        scorer
+    }
+
+
+def test_a_large_corpus_is_searched_on_a_sample_and_trained_in_full(monkeypatch):
+    monkeypatch.setattr(search, "SAMPLE_SIZES", (60, 60))
+    model = TextCategorizer().fit(*topics(300))
+    assert (model.report_.documents, model.report_.held_out) == (300, 300)
+    assert model.score(*topics(100, seed=1)) > 0.95
+
+
+def test_the_chosen_settings_train_alike_with_no_search(tickets):
+    searched = TextCategorizer().fit(*tickets)
+    again = TextCategorizer(**searched.settings_).fit(*tickets).report_
+    assert (again.scorer, again.cut, again.trials) == (searched.report_.scorer, searched.report_.cut, [])
