@@ -146,7 +146,8 @@ class Expression(ABC):
         >>> fq.most.to_sympy()
         Piecewise((0, x <= 3/10), (2*x - 3/5, x <= 4/5), (1, True))
 
-        Where two curves cross at a point that is not rational, the piece keeps its Min or Max.
+        Where two curves cross at a point that is not rational, the piece keeps its Min or Max. A
+        membership function with one formula for all x gives that formula alone.
         """
         from fuzzyquant.symbolic._export import to_piecewise
 
@@ -162,6 +163,10 @@ class Expression(ABC):
         import sympy
 
         return str(sympy.latex(self.to_sympy()))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        # Without this, Hypothesis would show a failing example by its private fields.
+        printer.text(repr(self))
 
     def _repr_latex_(self) -> str | None:
         return None if self._tree._opaque else rf"$\displaystyle {self.to_latex()}$"

@@ -40,6 +40,11 @@ def slack(jump: float) -> float:
     return max(TOLERANCE, 4 * math.ulp(jump))
 
 
+def _require_span(first: Fraction, last: Fraction) -> None:
+    if math.isinf(float(last) - float(first)):
+        raise ValueError(f"{float(first)} and {float(last)} are too far apart for a float.")
+
+
 def _knots_through(points: Iterable[tuple[Fraction, Fraction]]) -> tuple[Knot, ...]:
     """Join points in order; where several share an x, the highest is the degree there."""
     groups = ((x, [y for _, y in group]) for x, group in groupby(points, key=lambda point: point[0]))
@@ -183,6 +188,7 @@ def ramp(start: Number, end: Number) -> Membership:
     (0.75, 0.25)
     """
     shape = Ramp(exact(start, "start"), exact(end, "end"))
+    _require_span(shape.start, shape.end)
     if float(shape.start) == float(shape.end):
         raise ValueError(
             f"start and end must differ, but both are {as_text(shape.start)}. "
@@ -232,6 +238,7 @@ def _corners(shape: str, **named: Number) -> list[Fraction]:
     corners = [exact(value, name) for name, value in named.items()]
     if corners != sorted(corners) or corners[0] == corners[-1]:
         raise ValueError(f"{shape}({as_code(*corners)}) needs {' ≤ '.join(named)}, and some width.")
+    _require_span(corners[0], corners[-1])
     return corners
 
 
@@ -260,4 +267,5 @@ def piecewise_linear(points: Iterable[Iterable[Number]]) -> Membership:
         read.append((x, degree))
     if len(read) < 2:
         raise ValueError(f"piecewise_linear needs at least two points, and got {len(read)}.")
+    _require_span(read[0][0], read[-1][0])
     return PiecewiseLinear(tuple(read))

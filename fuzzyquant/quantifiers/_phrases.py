@@ -80,7 +80,8 @@ def parse_quantifier(phrase: str) -> Quantifier:
         - Names: most, many, few, almost all, all, some, none, identity.
         - Amounts: at least, at most, more than, fewer than, exactly or about, then a number;
           ``about 5 ± 2`` (or ``+-``); ``between 2 and 4``. ``60%``, ``0.6``, ``3/5`` and ``half`` are
-          proportions. A whole number, or any above 1, is a count.
+          proportions. A whole number, or any above 1, is a count. ``at_least(0.6)`` and
+          ``about(count=5, spread=2)`` mean what they do in Python.
         - Shapes over proportions: ``ramp(a, b)``, ``power(p)``, ``s_curve(a, b)``, ``step``,
           ``triangle``, ``trapezoid``, ``gaussian``, ``bell`` and ``sigmoid``.
         - From the tightest: ``most^1.5``; not, very, somewhat, extremely, definitely (intensification),
@@ -121,8 +122,9 @@ class _Parser:
 
     def whole(self) -> Quantifier:
         quantifier = self.disjunction()
+        self.take("of")
         if self.tokens:
-            self.fail("'and', 'or' or the end")
+            self.fail("'and', 'or' or the end", " Use a point as the decimal mark." * (self.tokens[0] == ","))
         return quantifier
 
     def disjunction(self) -> Quantifier:
@@ -168,10 +170,12 @@ class _Parser:
                 return quantifier
         for words, bound in _BOUNDS.items():
             if self.take(words):
-                return bound(**self.amount())
+                return bound(**(self.arguments() if self.take("(") else self.amount()))
         for words, shape in _SHAPES.items():
             if self.take(words):
                 return self.shape(words, shape)
+        if self.take("about ("):
+            return _named.about(**self.arguments("spread"))
         if self.take("about"):
             amount = self.amount()
             if not self.take("±"):
@@ -184,12 +188,28 @@ class _Parser:
             amount = self.amount()
             return _between(amount, amount)
         if self.take("between"):
-            least = self.amount()
-            self.expect("and")
-            return _between(least, self.amount())
+            return self.between()
         known = [*_NAMED, *_PREFIXES, *_BOUNDS, *_SHAPES, "about", "exactly", "between"]
         guesses = difflib.get_close_matches(self.tokens[0], known, 1) if self.tokens else []
         self.fail("a quantifier", f" Did you mean {guesses[0]!r}?" if guesses else f" Try {_EXAMPLES}.")
+
+    def between(self) -> Quantifier:
+        bare = self.tokens[1:2] == ["and"]
+        least = self.amount()
+        self.expect("and")
+        percent = self.tokens[1:2] == ["%"]
+        greatest = self.amount()
+        if bare and "count" in least and "proportion" in greatest:  # "20 and 40%", or "0 and 0.5"
+            least = {"proportion": least["count"] / (100 if percent else 1)}
+        return _between(least, greatest)
+
+    def arguments(self, *options: str) -> dict[str, Fraction]:
+        """Read the rest of a call as Python writes it, where a bare number is a proportion."""
+        kind = "count" if self.take("count =") else "proportion"
+        found = {kind: self.number()}
+        found |= {option: self.number() for option in options if self.take(f", {option} =")}
+        self.expect(")")
+        return found
 
     def shape(self, name: str, build: Callable[..., membership.Membership | Quantifier]) -> Quantifier:
         self.expect("(")

@@ -15,8 +15,7 @@ from typing import Any
 
 import sympy
 
-from fuzzyquant.symbolic._box import simplest
-from fuzzyquant.symbolic._intervals import Bound
+from fuzzyquant.symbolic._box import Box, simplest
 from fuzzyquant.symbolic._terms import ZERO, Exp, Line, Product, Sum, Term, minus, walk
 
 #: The most that the polynomial's degree, and the number of the formula's conjugates, may be.
@@ -113,20 +112,24 @@ def is_zero(term: Term) -> bool:
     return polynomial is not None and bool(polynomial.is_zero)
 
 
-def separating_points(terms: Iterable[Term], low: Bound, high: Bound) -> list[Fraction] | None:
-    """Return a point in each stretch of (low, high) on which none of the smooth terms changes sign."""
+def separating_points(terms: Iterable[Term], box: Box) -> list[Fraction] | None:
+    """Return a point in each stretch of the box on which none of the smooth terms changes sign."""
     critical = dict.fromkeys(terms)
     for node in [node for term in critical for node in walk(term) if isinstance(node, Product)]:
         critical |= {base: None for base, power in node.factors if power < 0}
     polynomials = []
     for term in critical:
+        if box.range(term).low > 0 or box.range(term).high < 0:
+            continue
         if (polynomial := vanishing_polynomial(term)) is None:
             return None
         if polynomial.degree() > 0:
             polynomials.append(polynomial)
     # With the ends among the zeros, no interval around another zero can hide the stretch beside an end.
     ends = {
-        side: sympy.Rational(end) for side, end in (("inf", low), ("sup", high)) if isinstance(end, Fraction)
+        side: sympy.Rational(end)
+        for side, end in (("inf", box.low), ("sup", box.high))
+        if isinstance(end, Fraction)
     }
     polynomials += [sympy.Poly(_X - end, _X) for end in ends.values()]
     found = sympy.intervals(polynomials, strict=True, **ends)

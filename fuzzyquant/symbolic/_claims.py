@@ -16,7 +16,7 @@ from fuzzyquant._numbers import as_text, plain
 from fuzzyquant.membership._tree import grid
 from fuzzyquant.symbolic._box import Box, value_of
 from fuzzyquant.symbolic._laws import is_below_by_law
-from fuzzyquant.symbolic._pieces import Pieces, exact_ends, pieces_of
+from fuzzyquant.symbolic._pieces import Piece, Pieces, exact_ends, pieces_of
 from fuzzyquant.symbolic._search import Below, Rising, compare_constants, decide
 from fuzzyquant.symbolic._terms import ONE, ZERO, Term, at, is_continuous, minus
 from fuzzyquant.symbolic._verdict import Verdict
@@ -40,9 +40,12 @@ class _Curve:
         return pieces_of(self.tree, *exact_ends(self.quantifier._domain))
 
     def at(self, x: Fraction) -> Term:
+        return self.piece_at(x).term
+
+    def piece_at(self, x: Fraction) -> Piece:
         # The narrowest domain is the cheapest, when nothing else needs the pieces.
         near = vars(self).get("pieces") or pieces_of(self.tree, x, x + Fraction(1, 10**9))
-        return near.at(x).term
+        return near.at(x)
 
     def shown(self, x: Fraction) -> float:
         return self.quantifier(x) if self.tree._opaque else float(value_of(self.at(x)).low)
@@ -66,8 +69,8 @@ def _samples(*curves: _Curve) -> Iterator[FloatArray]:
 
 def _steps(start: Fraction, room: Fraction | float) -> Iterator[Fraction]:
     """Yield points that close in on the start, from less than the signed room away."""
-    for digits in range(1, 40):
-        if (step := Fraction(1, 10**digits)) < max(room, -room):
+    for step in (Fraction(lead, 10**digits) for digits in range(1, 40) for lead in (5, 2, 1)):
+        if step < max(room, -room):
             yield start + step if room > 0 else start - step
 
 
@@ -153,6 +156,8 @@ def regular(quantifier: Quantifier) -> Verdict:
         x = end.offset
         if curve.tree._opaque:
             holds: bool | None = abs(quantifier(x) - x) <= NOISE
+        elif (piece := curve.piece_at(x)).proper:
+            holds = piece.term == end
         else:
             holds = compare_constants(curve.at(x), end) if x == 0 else compare_constants(end, curve.at(x))
         if holds is False:
@@ -213,11 +218,11 @@ def _exact_excesses(
     """Yield points to try as witnesses, and (with its end) every stretch that is not proved."""
     below, above = lower.pieces, upper.pieces
     edges = sorted({*below.edges, *above.edges})
-    for x in edges:
+    for x in (edge for edge in edges if isinstance(edge, Fraction)):
         inside = (pieces.after(x).term for pieces in (below, above) if x not in pieces.corners)
         # Where both are continuous, the claim at an edge follows from the claim beside it.
         jumps = x in below.jumps or x in above.jumps or not all(map(is_continuous, inside))
-        if isinstance(x, Fraction) and jumps and not compare_constants(lower.at(x), upper.at(x)):
+        if jumps and not compare_constants(lower.at(x), upper.at(x)):
             yield x, None
             yield x, x
     for low, high in pairwise(edges):

@@ -29,8 +29,11 @@ def to_piecewise(tree: Membership, domain: tuple[float, float], symbol: sympy.Sy
             cases.pop()
         bound = sympy.Rational(end) if isinstance(end, Fraction) else sympy.oo
         cases.append((formula, (sympy.Le if closed else sympy.Lt)(x, bound, evaluate=False)))
-    cases[-1] = cases[-1][0], sympy.true
-    # Left to itself, sympy would fold a lone case away, and spend seconds on nested ones.
+    otherwise = sympy.true
+    if len(cases) == 1 and domain[0] == 0:  # sympy folds a lone case away, unless it has a condition
+        otherwise = sympy.Le(x, 1, evaluate=False) if domain[1] == 1 else sympy.Ge(x, 0, evaluate=False)
+    cases[-1] = cases[-1][0], otherwise
+    # Left to itself, sympy would spend seconds on simplifying the conditions.
     return sympy.Piecewise(*cases, evaluate=False)
 
 

@@ -165,12 +165,14 @@ def _by_algebra(goal: Goal, box: Box) -> Fraction | bool:
     from fuzzyquant.symbolic._algebra import is_zero, separating_points
 
     critical = [goal.margin(branch) for branch in smooth]
+    if all(is_zero(margin) for margin in critical):
+        return True
     for node in walk(goal.term):
         for a, b in combinations(node.options, 2) if isinstance(node, Extreme) else ():
             if (switches := branches(minus(a, b))) is None:
                 return False
             critical += switches
-    if (points := separating_points(critical, box.low, box.high)) is None:
+    if (points := separating_points(critical, box)) is None:
         return False
     for x in points:
         margins = goal.margins_at(x)

@@ -1,0 +1,84 @@
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import fuzzyquant as fq
+from fuzzyquant import strategies
+
+FIXTURE = Path(__file__).with_name("quantifier-format-1.json")
+
+
+@given(
+    strategies.memberships(-1, Fraction(4, 3))
+    | strategies.quantifiers()
+    | strategies.quantifiers(absolute=True)
+)
+def test_every_expression_round_trips(value):
+    copy = fq.from_json(fq.to_json(value))
+    assert (copy, str(copy)) == (value, str(value))
+
+
+def test_format_1_opens_for_good():
+    corners = fq.piecewise_linear([(0, 0), (Fraction(1, 3), 0.5), (1, 1)])
+    straight = (fq.ramp(0.3, 0.8) ** 1.5 & ~fq.trapezoid(0, 0.1, 0.2, 0.4)) | fq.intensify(corners)
+    smooth = fq.gaussian(1, 0.2).or_(fq.bell(1, 0.25, 2), norm="product") & fq.sigmoid(0.5, 10)
+    expected = straight.and_(smooth | fq.step(0.9, inclusive=False), norm="yager(3)")
+    quantifier = fq.from_json(FIXTURE.read_bytes())
+    assert quantifier == fq.Quantifier(expected)
+    assert str(quantifier) == "every kind of node"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_opens(encoding):
+    text = fq.to_json(fq.about(0.5, spread=0.2), indent=2).replace("\n", "\r\n")
+    assert fq.from_json(text.encode(encoding)) == fq.from_json("\ufeff" + text) == fq.about(0.5, spread=0.2)
+
+
+def document(membership, version=1):
+    return json.dumps({"format": "fuzzyquant", "version": version, "membership": membership})
+
+
+RAMP = {"type": "ramp", "start": 0, "end": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "Not valid JSON"),
+        ("[]", "Not written by to_json"),
+        (document(RAMP, version=2), "Upgrade"),
+        (document({"type": "eval"}), "unknown type 'eval'"),
+        (document(RAMP | {"end": "1 + 1"}), "not a number"),
+        (document(RAMP | {"end": float("nan")}), "finite"),
+        (document(RAMP | {"end": "1e999"}), "too large"),
+        (document(RAMP | {"end": None}), "must be a number"),
+        (document(RAMP | {"colour": 1}), "expected the keys"),
+        (document({"type": "not", "operand": RAMP | {"end": 0}}), "membership.operand: start and end"),
+        (document({"type": "and", "norm": 3, "left": RAMP, "right": RAMP}), "Unknown norm"),
+        ("[" * 100_000, "limit"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_bad_json_is_explained(text, message):
+    with pytest.raises(ValueError, match=message):
+        fq.from_json(text)
+
+
+def test_depth_is_limited_alike_in_both_directions():
+    shape = fq.ramp(0, 1)
+    for _ in range(99):
+        shape = fq.intensify(shape)
+    assert fq.from_json(fq.to_json(shape)) == shape
+    with pytest.raises(ValueError, match="100 deep"):
+        fq.to_json(~shape)
+    with pytest.raises(ValueError, match="100 deep"):
+        fq.from_json(document({"type": "not", "operand": json.loads(fq.to_json(shape))["membership"]}))
+
+
+def test_your_own_function_cannot_be_saved():
+    with pytest.raises(ValueError, match=r"custom\(sqrt\) is your own function"):
+        fq.to_json(fq.most & fq.Quantifier(fq.custom(np.sqrt)))

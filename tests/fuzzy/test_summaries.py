@@ -1,0 +1,149 @@
+import math
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fuzzyquant as fq
+from fuzzyquant import LinguisticVariable, strategies
+
+AGE = LinguisticVariable("age", {"young": fq.ramp(40, 30), "old": fq.ramp(50, 60)}, adjective=True)
+PAY = LinguisticVariable(
+    "pay", {"low": fq.ramp(40, 30), "high": fq.ramp(50, 60)}, predicate="earn a {} salary"
+)
+STAFF = {
+    "age": [22, 24, 26, 28, 29, 62, 64, 66],
+    "pay": [20, 21, 22, 23, 24, 70, 70, 70],
+    "team": ["sales", "ops", "sales", "ops", "sales", "ops", "sales", "ops"],
+}
+TERMS = {"low": fq.ramp(0.5, 0), "high": fq.ramp(0.25, 1)}
+
+
+def sentences(*arguments, **options):
+    return [str(summary) for summary in fq.summarize(*arguments, subject="employees", **options)]
+
+
+@settings(max_examples=15)
+@given(strategies.degree_arrays((3, 6), dyadic=True), st.sampled_from(["zadeh", "sugeno", "gd"]))
+def test_the_search_finds_what_enumeration_finds(columns, method):
+    table, words = dict(zip("abc", columns, strict=True)), [fq.many, fq.at_least(count=2)]
+    expected = {}
+    for target, size in product(table, range(3)):
+        for others in combinations([name for name in table if name != target], size):
+            for q, term, *rest in product(words, *[TERMS] * (size + 1)):
+                qualifiers = tuple(zip(others, rest, strict=True))
+                b = np.min([np.ones(6), *(TERMS[word](table[name]) for name, word in qualifiers)], axis=0)
+                p = TERMS[term](table[target])
+                if b.mean() >= 0.11 and (value := fq.truth(q, p, given=b, method=method)) >= 0.61:
+                    expected[q, qualifiers, (target, term)] = value, np.minimum(p, b).mean(), b.mean()
+    variables = [LinguisticVariable(name, TERMS) for name in table]
+    options = {"max_qualifiers": 2, "min_truth": 0.61, "min_focus": 0.11, "method": method}
+    found = fq.summarize(table, variables, words, prune=False, **options)
+    assert {(s.quantifier, s.qualifiers, s.summarizer): (s.truth, s.support, s.focus) for s in found} == {
+        key: pytest.approx(values) for key, values in expected.items()
+    }
+    ranks = [(round(s.truth, 9), round(s.support, 9)) for s in found]
+    assert ranks == sorted(ranks, reverse=True)
+
+
+def test_a_stronger_quantifier_or_an_opposite_term_makes_a_sentence_needless():
+    options = {"quantifiers": ["few", "most", "almost all"], "about": "pay"}
+    assert sentences(STAFF, [AGE, PAY], **options) == [
+        "almost all young employees earn a low salary",
+        "almost all old employees earn a high salary",
+    ]
+    assert {"most young employees earn a low salary", "few young employees earn a high salary"} < set(
+        sentences(STAFF, [AGE, PAY], prune=False, **options)
+    )
+
+
+def test_a_narrower_term_makes_a_sentence_needless():
+    pay = LinguisticVariable("pay", {"modest": fq.ramp(90, 60), "tiny": fq.ramp(30, 25)})
+    assert sentences({"pay": [20, 21, 22, 23, 50]}, [pay], fq.most) == ["most employees have tiny pay"]
+
+
+def test_of_two_equal_sentences_one_stays():
+    twin = fq.Quantifier(fq.most, name="plenty")
+    assert sentences({"pay": [20, 21]}, [PAY], [fq.most, twin]) == ["most employees earn a low salary"]
+
+
+def test_a_narrower_group_is_mentioned_only_if_more_can_be_said_of_it():
+    assert len(sentences(STAFF, [AGE, PAY, "team"], about="pay", max_qualifiers=2, min_truth=1)) == 2
+    assert sentences(STAFF, [AGE, PAY], about="pay", min_truth=0.6)[::2] == [
+        "almost all young employees earn a low salary",
+        "most employees earn a low salary",
+    ]
+
+
+def test_qualifiers_of_every_kind_make_one_sentence():
+    table = STAFF | {"leave": [1, 1, 1, 1, 1, 9, 9, 9]}
+    variables = [AGE, PAY, "team", LinguisticVariable("leave", {"little": fq.ramp(5, 2)})]
+    found = sentences(table, variables, "at least 60%", max_qualifiers=3, prune=False)
+    assert "at least 60% of young employees with team ops that earn a low salary have little leave" in found
+    assert "at least 60% of employees with team ops and little leave are young" in found
+
+
+@pytest.mark.parametrize("missing", [None, math.nan, pd.NA, " "], ids=repr)
+@pytest.mark.parametrize("container", [dict, pd.DataFrame])
+def test_a_missing_value_leaves_its_row_out(missing, container):
+    table = container({"pay": [20, 20, missing, missing], "team": ["ops", missing, missing, missing]})
+    found = fq.summarize(table, [PAY, "team"], fq.for_all)
+    assert [(s.summarizer, s.truth, s.support, s.focus) for s in found] == [
+        (("pay", "low"), 1, 0.5, 0.5),
+        (("team", "ops"), 1, 0.25, 0.25),
+    ]
+
+
+def test_neither_the_container_nor_the_order_of_rows_matters():
+    frame = pd.DataFrame(STAFF)
+    assert len(expected := sentences(STAFF)) > 2
+    for table in frame[::-1], frame.convert_dtypes(), frame.astype({"team": "category"}):
+        assert sentences(table) == expected
+
+
+@given(
+    st.lists(st.integers(-5, 5) | st.just(0), min_size=3).filter(lambda v: len(set(v)) > 2),
+    st.integers(-9, 9),
+)
+def test_terms_made_from_numbers_partition_them(values, scale):
+    values = np.array(values) * 10.0**scale
+    degrees = LinguisticVariable.from_values("x", values).degrees(values)
+    np.testing.assert_allclose(degrees.sum(axis=0), 1)
+    assert min(degrees[0, values.argmin()], degrees[2, values.argmax()]) > 0.99
+
+
+def test_flags_are_categories():
+    assert list(LinguisticVariable.from_values("x", [0.0, 1.0, math.nan]).terms) == ["0", "1"]
+    assert list(LinguisticVariable.from_values("x", [True, False]).terms) == ["False", "True"]
+
+
+def test_a_value_cannot_act_on_the_terminal():
+    assert sentences({"tag": ["a\x1b[2J\n"]}) == [r"almost all employees have tag a\x1b[2J\n"]
+
+
+def test_a_table_without_rows_has_no_summaries():
+    assert fq.summarize({"age": [], "pay": []}, [AGE, PAY]) == []
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        ({"Age": [1]}, {"variables": [AGE]}, "no column 'age'. Found: 'Age'"),
+        ({"age": [1, 2], "pay": [1]}, {"variables": [AGE, PAY]}, "2 rows"),
+        ({"age": [1, "1,5"]}, {"variables": [AGE]}, "'1,5' at index 1"),
+        ({"id": [f"n{i}" for i in range(99)]}, {}, "'id' has 99 different"),
+        ({"day": np.array(["2020-01-01"], dtype="datetime64[D]")}, {}, "dates"),
+        (STAFF, {"about": "salary"}, "the variables are"),
+        (STAFF, {"variables": [AGE, "age"]}, "two variables"),
+        (STAFF, {"min_truth": 70}, r"\[0, 1\]"),
+        (STAFF, {"method": "owa"}, "Unknown method"),
+        ({i: [1, 2, 3] for i in range(40)}, {"max_qualifiers": 5}, "limit is 5,000,000"),
+        ([[1, 2]], {}, "dict of columns"),
+    ],
+)
+def test_a_mistake_is_named(table, options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        fq.summarize(table, **options)
