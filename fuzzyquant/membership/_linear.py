@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -78,7 +79,8 @@ class Linear(Membership):
         return {knot.x for knot in self._knots}
 
     def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
-        knots = self._knots
+        first, last = (bisect_left(self._knots, end, key=lambda knot: knot.x) for end in (low, high))
+        knots = self._knots[max(first - 1, 0) : last + 1]
         moves = [b.before - a.after for a, b in pairwise(knots) if a.x < high and b.x > low]
         moves += [knot.value - knot.before for knot in knots if low < knot.x <= high]
         moves += [knot.after - knot.value for knot in knots if low <= knot.x < high]

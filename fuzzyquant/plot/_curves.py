@@ -161,8 +161,11 @@ def _draw(curves: list[tuple[str, _Term]], within: tuple[float, float], ax: Axes
         x = grid([curve._tree], *within, _STEPS)
         dots = []
         for mark in grid([curve._tree], *within, 1):
-            sides = np.clip(mark + np.array([-4, 0, 4]) * slack(mark), *within)
-            if np.ptp(values := curve(sides)) > _VISIBLE_JUMP:
+            sides, wider = np.clip(mark + np.array([[-4, 0, 4], [-8, 0, 8]]) * slack(mark), *within)
+            # A steep root also moves far in a small step, but then goes on moving.
+            if np.ptp(values := curve(sides)) > _VISIBLE_JUMP and np.allclose(
+                values, curve(wider), atol=1e-4
+            ):
                 x = np.union1d(x, sides)
                 dots += [(sides[i], values[i], i == 1) for i in (0, 2, 1)]
         y = curve(x)

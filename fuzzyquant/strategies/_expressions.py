@@ -183,7 +183,6 @@ def _trees(
     if max_depth < 0:
         raise ValueError(f"max_depth must be at least 0, not {max_depth}.")
     norm = st.just(conjunction()) | conjunctions(means=True) if norms else st.just(conjunction())
-    unary: list[Callable[[_Term], _Term]] = [*mirrors, intensify]
 
     def grow(draw: st.DrawFn, depth: int) -> _Term:
         kind = draw(st.integers(0, 4)) if depth else 0
@@ -191,7 +190,8 @@ def _trees(
             return draw(leaves)
         operand = grow(draw, depth - 1)
         if kind == 1:
-            return unary[draw(st.integers(0, len(mirrors)))](operand)
+            choice = draw(st.integers(0, len(mirrors)))
+            return mirrors[choice](operand) if choice < len(mirrors) else intensify(operand)
         if kind == 2:
             return operand ** draw(_EXPONENTS)
         return (operand.and_ if kind == 3 else operand.or_)(grow(draw, depth - 1), norm=draw(norm))

@@ -12,6 +12,7 @@ from typing import Self
 from fuzzyquant.symbolic._box import Box
 from fuzzyquant.symbolic._terms import (
     ONE,
+    ZERO,
     Exp,
     Extreme,
     Line,
@@ -71,7 +72,10 @@ class Below(Goal):
         return minus(self.upper, self.lower)
 
     def narrowed(self, box: Box) -> Below:
-        return Below(box.resolved(self.lower), box.resolved(self.upper))
+        lower, upper = box.resolved(self.lower), box.resolved(self.upper)
+        if isinstance(lower, Exp) and isinstance(upper, Exp):  # algebra can compare the logarithms
+            return Below(lower.argument, upper.argument)
+        return Below(lower, upper)
 
     def is_evident(self, box: Box) -> bool:
         return _is_below(self.lower, self.upper, box)
@@ -122,7 +126,7 @@ def _is_below(lower: Term, upper: Term, box: Box) -> bool:
 def _peeled(lower: Term, upper: Term, box: Box) -> tuple[Term, Term] | None:
     """Return a smaller pair in the same order, by undoing what was done to both terms alike."""
     if isinstance(lower, Exp) and isinstance(upper, Exp):
-        return lower.argument, upper.argument
+        return minus(ZERO, upper.argument), minus(ZERO, lower.argument)
     if min(box.range(lower).low, box.range(upper).low) < 0:
         return None
     (a, left), (b, right) = factored(lower), factored(upper)
