@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from fuzzyquant.integrals import _ranked, _unsorted
 from fuzzyquant.measures._base import Measure, require_measure
-from fuzzyquant.measures._elements import aligned
+from fuzzyquant.measures._elements import abridged, aligned
 from fuzzyquant.measures._numbers import (
     Numbers,
     like,
@@ -26,8 +26,16 @@ Values: TypeAlias = ArrayLike | Mapping[str, Any]
 
 def prepare(values: Values, measure: Measure, read: Callable[..., Numbers]) -> tuple[Numbers, Measure]:
     """Check the values, match them to the measure's elements, and settle on floats or fractions."""
+    if isinstance(values, Measure):
+        raise TypeError("The values come first and the measure second, as in choquet(values, measure).")
     require_measure(measure)
-    array = read(aligned(values, measure.names, name="values"), name="values")
+    ordered = aligned(values, measure.names, name="values")
+    try:
+        array = read(ordered, name="values")
+    except ValueError as error:
+        if ordered is values or not measure.names:
+            raise
+        raise ValueError(f"{error} Columns count in the order {abridged(measure.names)}.") from None
     measure._require_fit(array.shape, "values")
     return _ranked.same_arithmetic(array, measure)
 

@@ -14,6 +14,7 @@ from fuzzyquant.integrals._ranked import same_arithmetic
 from fuzzyquant.measures._base import Measure
 from fuzzyquant.measures._elements import aligned, per_element
 from fuzzyquant.measures._numbers import (
+    SHARE_SLACK,
     Numbers,
     gather,
     is_exact,
@@ -101,7 +102,7 @@ def _levels(weights: Quantifier | ArrayLike, model: Numbers, name: str = "values
     if array.shape[-1] != n:
         raise ValueError(f"There are {array.shape[-1]} weights for {n} {name}.")
     totals = np.cumsum(array, axis=-1)
-    require_one(totals[..., -1], "The sum of weights", ": divide them by their sum")
+    require_one(totals[..., -1], "The sum of weights", ": divide them by their sum", slack=SHARE_SLACK)
     return np.concatenate([0 * totals[..., :1], totals / totals[..., -1:]], axis=-1)
 
 

@@ -78,10 +78,10 @@ def check_axioms(
         return _sample(read, tolerance, samples, np.random.default_rng(random_state))
     if has_symbols(raw.values):
         return check_symbolic(raw, TOLERANCE if tolerance is None else tolerance)
-    table = read_numbers(raw.values, name="The values")
+    table = read_numbers(raw.values, name="values")
     slack = slack_for(table, tolerance)
     found, count = table_violations(table, raw.names, slack, raw.missing)
-    basis = f"Checked exhaustively: all {len(table):,} subsets, {within(slack)}."
+    basis = f"Checked exhaustively: all {len(table):,} subsets, {within(slack)}.{raw.hint}"
     return Report(CLAIM, "exhaustive", basis, found, count)
 
 

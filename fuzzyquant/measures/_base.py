@@ -161,6 +161,11 @@ class Measure(ABC):
             raise AttributeError(f"A measure cannot be changed. Build a new one with other {name}.")
         super().__setattr__(name, value)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for name in self._parameters:
+            state[name].flags.writeable = False
+
     # A family defines `_values`, and overrides whatever else it has a formula for.
 
     @abstractmethod

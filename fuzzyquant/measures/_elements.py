@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fuzzyquant._arrays import BoolArray
+from fuzzyquant._notation import printable
 
 Names: TypeAlias = tuple[str, ...] | None
 Element: TypeAlias = int | str
@@ -29,6 +30,8 @@ def read_names(names: Iterable[str] | None, n: int | None = None) -> Names:
         raise ValueError(f"There are {len(listed)} names for {n} elements.")
     if repeated := [name for name, count in Counter(listed).items() if count > 1]:
         raise ValueError(f"names must differ, but {repeated[0]!r} is repeated.")
+    if "" in listed:
+        raise ValueError(f"names[{listed.index('')}] is empty.")
     return tuple(map(str, listed))
 
 
@@ -52,7 +55,9 @@ def _is_index(element: object) -> bool:
 
 def members(subset: Any) -> list[Any]:
     """List a subset's elements. A lone name or index is a subset of one, never a row of letters."""
-    if isinstance(subset, str) or not isinstance(subset, Iterable):
+    if isinstance(subset, str):
+        return [subset] if subset else []
+    if not isinstance(subset, Iterable):
         return [subset]
     return sorted(subset, key=str) if isinstance(subset, Set) else list(subset)
 
@@ -77,11 +82,6 @@ def indices_of(subset: Any, n: int, names: Names) -> tuple[int, ...]:
 def abridged(items: Sequence[Any], limit: int = 12) -> str:
     more = f", … {len(items) - limit} more" if len(items) > limit else ""
     return ", ".join(printable(item) for item in items[:limit]) + more
-
-
-def printable(item: object) -> str:
-    text = str(item)
-    return text if text.isprintable() else repr(text)
 
 
 def bits(bitmask: int) -> tuple[int, ...]:
@@ -156,7 +156,12 @@ def aligned(data: Any, names: Names, *, name: str) -> Any:
             raise ValueError(f"{name} has more than one column for {abridged(repeated)}.")
     if not isinstance(data, Mapping):
         return data if names is None else data[list(names)]
-    if names is None and set(labels) == set(range(len(labels))):
+    if names is None and not all(isinstance(label, str) for label in labels):
+        if set(labels) != set(range(len(labels))):
+            raise ValueError(
+                f"The keys of {name} must be names, or the indices 0 to {len(labels) - 1}. "
+                f"Found: {abridged(labels)}."
+            )
         labels = sorted(labels)
     return side_by_side([data[label] for label in names or labels], name=name)
 
@@ -172,10 +177,16 @@ def side_by_side(columns: Sequence[Any], *, name: str) -> Any:
         raise ValueError(f"The entries of {name} have different shapes: {abridged(shapes)}.") from None
 
 
-def per_element(data: Any, names: Iterable[str] | None, *, name: str) -> tuple[Any, Names]:
+def per_element(
+    data: Any, names: Iterable[str] | None, *, name: str, select: bool = False
+) -> tuple[Any, Names]:
     """Return one parameter for each element, with the names that are given or that label it."""
     labels = labels_of(data)
     if names is None and labels is not None and all(isinstance(label, str) for label in labels):
         names = labels
     listed = read_names(names)
-    return aligned(data, listed, name=name), listed
+    ordered = aligned(data, listed, name=name)
+    if labels and listed and not select and len(labels) > len(listed):
+        extra = [label for label in labels if label not in listed]
+        raise ValueError(f"{name} has entries for {abridged(extra)}, which are not among the names.")
+    return ordered, listed

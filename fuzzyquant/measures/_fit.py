@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Mapping
 from math import comb
 from typing import Any
@@ -14,6 +15,7 @@ from fuzzyquant.measures import _solvers
 from fuzzyquant.measures._base import Measure
 from fuzzyquant.measures._elements import Names, bits, per_element, read_names
 from fuzzyquant.measures._k_additive import KAdditiveMeasure
+from fuzzyquant.measures._numbers import read_numbers
 from fuzzyquant.measures._table import TableMeasure
 from fuzzyquant.measures._transforms import bitmasks_by_size, subset_sizes, sweep, without_element
 
@@ -21,6 +23,8 @@ MAX_FULL_ELEMENTS = 10
 MAX_PAIRWISE_ELEMENTS = 50
 _MAX_CONSTRAINT_ENTRIES = 10**7
 _MAX_DESIGN_ENTRIES = 10**8
+# Scaling keeps the target below the inverse of this, beyond which the linear programs fail.
+_FAINTEST = 1e-6
 
 
 def fit_measure(
@@ -73,17 +77,24 @@ def fit_measure(
 
 
 def _read_data(X: Any, y: ArrayLike, names: Iterable[str] | None) -> tuple[FloatArray, FloatArray, Names]:
-    columns, listed = per_element(X, names, name="X")
-    values, target = as_finite(columns, name="X"), as_finite(y, name="y")
+    columns, listed = per_element(X, names, name="X", select=True)
+    values, target = as_finite(read_numbers(columns, name="X"), name="X"), as_finite(y, name="y")
     if values.ndim != 2 or not values.size or target.shape != values.shape[:1]:
         raise ValueError(
             f"X must have the shape (rows, n) and y the shape (rows,), with at least one row and column, "
             f"but they have {values.shape} and {target.shape}."
         )
+    if not values.min() <= target.mean() <= values.max():
+        warnings.warn(
+            f"y averages {target.mean():g}, but X runs from {values.min():g} to {values.max():g}, and an "
+            "integral stays within its inputs. Put X and y on one scale.",
+            stacklevel=3,
+        )
     # The integral follows any shift of a row and any scaling, so the solvers can work near 0 and 1.
-    centre = values.mean(axis=1)
-    values, target = values - centre[:, None], target - centre
-    scale = abs(values).max() or 1.0
+    for shift in np.min, np.mean:  # The minimum goes first, to leave a flat row exactly 0.
+        centre = shift(values, axis=1)
+        values, target = values - centre[:, None], target - centre
+    scale = max(abs(values).max(), _FAINTEST * abs(target).max()) or 1.0
     return values / scale, target / scale, read_names(listed, values.shape[1])
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import TOLERANCE
+from fuzzyquant._notation import printable
 from fuzzyquant.measures._base import labels
 from fuzzyquant.measures._elements import (
     Names,
@@ -18,12 +19,12 @@ from fuzzyquant.measures._elements import (
     bits,
     labels_of,
     per_element,
-    printable,
     read_subsets,
     show_subset,
 )
 from fuzzyquant.measures._mobius import MobiusMeasure
 from fuzzyquant.measures._numbers import (
+    SHARE_SLACK,
     Numbers,
     is_exact,
     like,
@@ -97,7 +98,7 @@ class KAdditiveMeasure(MobiusMeasure):
         shapley = read_degrees(importances, name="importances")
         if shapley.ndim != 1:
             raise ValueError(f"importances must have the shape (n,), not {shapley.shape}.")
-        require_one(shapley.sum(), "The sum of importances")
+        require_one(shapley.sum(), "The sum of importances", slack=SHARE_SLACK)
         pairs = _read_pairs(interactions, len(shapley), listed)
         terms: dict[tuple[int, ...], Any] = {(i,): value for i, value in enumerate(shapley.tolist())}
         needed: list[Any] = [0] * len(shapley)

@@ -40,8 +40,8 @@ def _newton(g: FloatArray, surplus: FloatArray) -> FloatArray:
     bound = np.where(surplus > 0, np.log1p(-g).sum(axis=1), np.minimum(-two_largest, _LARGEST_LOG))
     low, high = np.minimum(bound, 0), np.maximum(bound, 0)
     # The first guess is exact where all the densities are small, to the second order in the surplus.
-    total = surplus + 1
-    with np.errstate(over="ignore", divide="ignore"):
+    total = g.sum(axis=1)
+    with np.errstate(over="ignore"):
         t = np.clip(-2 * np.log(total) * total / (g * (1 - g)).sum(axis=1), low, high)
     active = np.arange(len(g))
     for iteration in range(200):

@@ -22,6 +22,7 @@ from fuzzyquant.measures._elements import (
     side_by_side,
 )
 from fuzzyquant.measures._numbers import (
+    SHARE_SLACK,
     Numbers,
     clip_unit,
     frozen,
@@ -67,7 +68,9 @@ class MobiusMeasure(Measure):
         empty = np.arange(len(subsets)) == 0
         self._refuse(subsets, values, ~np.isfinite(to_floats(values)), name, "it must be a finite number")
         self._refuse(subsets, values, empty & (values != 0), name, "it must be 0")
-        require_one(values.sum(axis=-1), f"The sum of {name}")
+        total = values.sum(axis=-1, keepdims=True)
+        require_one(total[..., 0], f"The sum of {name}", slack=SHARE_SLACK)
+        values = np.where(abs(total - 1) > TOLERANCE / 10, values / total, values)
         kept = np.flatnonzero((values != 0).reshape(-1, len(subsets)).any(axis=0))
         self._subsets = tuple(subsets[i] for i in kept)
         self._terms = frozen(values[..., kept])

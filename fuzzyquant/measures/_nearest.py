@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import BoolArray, FloatArray, IntArray
 from fuzzyquant.measures._numbers import read_numbers, to_floats
+from fuzzyquant.measures._sources import Source, read_source, tabulate
 from fuzzyquant.measures._table import TableMeasure
 from fuzzyquant.measures._transforms import elements_in, sweep
-from fuzzyquant.measures._violations import broken_rows, read_table, undefined_values
+from fuzzyquant.measures._violations import broken_rows, undefined_values
 
 #: The most subsets that may take part in violations.
 MAX_MOVING = 1 << 13
 
 
 def nearest_measure(
-    values: ArrayLike | Mapping[Any, Any], *, names: Iterable[str] | None = None, order: str = "bitmask"
+    source: Source, *, n: int | None = None, names: Iterable[str] | None = None, order: str = "bitmask"
 ) -> TableMeasure:
     """Return the fuzzy measure that differs least from a table, by the sum of squares.
 
@@ -30,22 +29,22 @@ def nearest_measure(
 
     Parameters
     ----------
-    values : array_like of shape (2**n,), or mapping
-        As for `TableMeasure`, with a finite value for every subset. At most 8,192 subsets may take part in
-        violations, which any table on 13 elements meets.
-    names : sequence of str, optional
-    order : {"bitmask", "size"}
+    source : Measure, array_like of shape (2**n,), mapping or callable
+        With a finite value for every subset. At most 8,192 subsets may take part in violations, which any
+        table on 13 elements meets.
+    n, names, order
+        As for `check_axioms`.
 
     Returns
     -------
     TableMeasure
     """
-    raw = read_table(values, names, order)
+    raw = tabulate(read_source(source, n, names, order), "nearest_measure")
+    if raw is None:
+        raise ValueError("There are too many subsets to ask for each one's value. Pass a table of them.")
     table = read_numbers(raw.values, name="values")
-    if table.ndim != 1:
-        raise ValueError(f"Expected one table, of shape (2**n,), but its shape is {table.shape}.")
     for found in undefined_values(table, raw.names, raw.missing)[0][:1]:
-        raise ValueError(f"{found}. Give every subset a value, however rough, before mending the table.")
+        raise ValueError(f"{found}. Give every subset a value, however rough, before mending.{raw.hint}")
     if not broken_rows(table, 0):
         return TableMeasure(table, names=raw.names)
     table = to_floats(table).copy()

@@ -14,6 +14,9 @@ from fuzzyquant._arrays import TOLERANCE, BoolArray, as_degrees, as_finite, as_f
 #: float64, or objects that are all `Fraction`.
 Numbers: TypeAlias = NDArray[Any]
 
+#: Shares that sum to 1 in float32 miss it by up to this much. They are accepted, and rescaled.
+SHARE_SLACK = 1e-6
+
 
 def is_exact(array: Numbers) -> bool:
     return bool(array.dtype == object)
@@ -40,6 +43,8 @@ def like(values: Any, model: Numbers) -> Numbers:
 
 def read_numbers(values: Any, *, name: str) -> Numbers:
     """Return fractions where the values are fractions and whole numbers, and floats otherwise."""
+    if np.ma.is_masked(values):
+        values = values.astype(np.float64).filled(np.nan)
     try:
         array = np.asarray(values)
     except ValueError:
@@ -52,7 +57,20 @@ def read_numbers(values: Any, *, name: str) -> Numbers:
         and all(isinstance(v, Rational) or (isinstance(v, float) and v.is_integer()) for v in array.flat)
     ):
         return to_fractions(array)
-    return as_floats(array, name=name)
+    try:
+        return to_floats(array)
+    except (TypeError, ValueError):
+        _name_the_stranger(array, name)
+        return as_floats(array, name=name)
+
+
+def _name_the_stranger(array: Numbers, name: str) -> None:
+    for index, value in np.ndenumerate(array.astype(object)):
+        try:
+            float(value)
+        except (TypeError, ValueError):
+            where = str(list(index)) if index else ""
+            raise ValueError(f"{name}{where} is {value!r:.60}, but it must be a number.") from None
 
 
 def refuse(array: Numbers, bad: BoolArray, name: str, rule: str) -> None:
@@ -81,10 +99,10 @@ def read_degrees(values: Any, *, name: str) -> Numbers:
     return array
 
 
-def require_one(total: Any, name: str, remedy: str = "") -> None:
+def require_one(total: Any, name: str, remedy: str = "", *, slack: float = TOLERANCE) -> None:
     """Raise unless every total is 1, up to rounding where it is a float."""
     total = np.asarray(total)
-    slack = 0 if is_exact(total) else TOLERANCE
+    slack = 0 if is_exact(total) else slack
     refuse(total, np.asarray(abs(total - 1) > slack), name, f"it must be 1{remedy}")
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from fuzzyquant._arrays import BoolArray
 from fuzzyquant.measures import _candidates
 from fuzzyquant.measures._base import Measure, require_single
 from fuzzyquant.measures._elements import Names, bits, show_subset
@@ -14,7 +16,6 @@ from fuzzyquant.measures._numbers import Numbers, is_exact, read_finite, read_nu
 from fuzzyquant.measures._report import MAX_VIOLATIONS, Report, Violation, largest, violation, worst_first
 from fuzzyquant.measures._sources import Source, read_source, require_settings, slack_for, tabulate, within
 from fuzzyquant.measures._symbolic import has_symbols
-from fuzzyquant.measures._table import TableMeasure
 from fuzzyquant.measures._transforms import subset_sizes, sweep
 from fuzzyquant.measures._violations import RawTable, mu, undefined_values
 
@@ -43,7 +44,6 @@ def check_property(
     source: Source,
     name: str,
     *,
-    k: int | None = None,
     n: int | None = None,
     names: Iterable[str] | None = None,
     order: str = "bitmask",
@@ -62,10 +62,8 @@ def check_property(
     source : Measure, array_like of shape (2**n,), mapping or callable
         As for `check_axioms`, but without symbols.
     name : str
-        "additive", "subadditive", "superadditive", "submodular", "supermodular", "symmetric", "self-dual"
-        or "k-additive".
-    k : int, optional
-        For "k-additive": the most elements that may interact at a time.
+        "additive", "subadditive", "superadditive", "submodular", "supermodular", "symmetric", "self-dual",
+        or "2-additive", "3-additive" and so on: no more elements than that interact at a time.
     n, names, order, tolerance, samples, random_state
         As for `check_axioms`.
 
@@ -74,7 +72,7 @@ def check_property(
     Report
         True if the property holds.
     """
-    name = _read_property(name, k)
+    name, k = _read_property(name)
     claim = f"{k}-additive" if k else name
     require_settings(tolerance, samples)
     read = read_source(source, n, names, order)
@@ -84,7 +82,7 @@ def check_property(
     if raw is not None:
         if has_symbols(raw.values):
             raise ValueError("check_property needs numbers. Substitute values for the symbols first.")
-        table = read_numbers(raw.values, name="The values")
+        table = read_numbers(raw.values, name="values")
         slack = slack_for(table, tolerance)
         basis = f"Checked exhaustively: all {len(table):,} subsets, {within(slack)}."
         undefined, unusable = undefined_values(table, raw.names, raw.missing)
@@ -97,22 +95,31 @@ def check_property(
         # Too many disjoint pairs to list, but the stronger property takes far fewer.
         if not _exhaust(table, _IMPLIED_BY[name][0], slack, raw.names)[1] and abs(table[0]) <= slack:
             return Report(claim, "exhaustive", basis)
-        read = TableMeasure(table, names=raw.names) if isinstance(read, RawTable) else read
+        read = _Unchecked(table, raw.n, raw.names) if isinstance(read, RawTable) else read
     assert isinstance(read, Measure)
     require_single(read, "check_property")
     return _sample(read, name, k, claim, tolerance, samples, np.random.default_rng(random_state))
 
 
-def _read_property(name: str, k: int | None) -> str:
-    known = [*_RULES, "k-additive"]
-    spelled = str(name).lower().replace("_", "-")
-    if spelled not in known:
-        raise ValueError(f"There is no property {name!r}. Choose from: {', '.join(known)}.")
-    if spelled == "k-additive" and not (isinstance(k, int | np.integer) and k >= 1):
-        raise ValueError(f"'k-additive' needs a whole number k of at least 1, as in k=2; k is {k!r}.")
-    if spelled != "k-additive" and k is not None:
-        raise ValueError(f"k goes only with 'k-additive', not with {name!r}.")
-    return spelled
+def _read_property(name: str) -> tuple[str, int | None]:
+    spelled = str(name).lower().replace("_", "-").replace(" ", "-")
+    if spelled in _RULES:
+        return spelled, None
+    if match := re.fullmatch(r"([1-9][0-9]*)-additive", spelled):
+        return "k-additive", int(match[1])
+    known = ", ".join(_RULES)
+    raise ValueError(f"There is no property {name!r}. Choose from: {known}, 2-additive, 3-additive, …")
+
+
+class _Unchecked(Measure):
+    """A table to sample from, which need not obey the axioms."""
+
+    def __init__(self, table: Numbers, n: int, names: Names) -> None:
+        super().__init__(n, names)
+        self._entries = table
+
+    def _values(self, masks: BoolArray) -> Numbers:
+        return np.asarray(self._entries[masks @ (1 << np.arange(self.n))])
 
 
 def _from_structure(measure: Measure, name: str, k: int | None) -> str | None:

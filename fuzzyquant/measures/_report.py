@@ -135,12 +135,17 @@ class Report:
         elif self.ok is False:
             lines = [f"Not {self.claim}, whatever values the symbols take."]
         elif self.conditions:
-            lines = [f"{claim} exactly when:", *(f"  {condition}" for condition in self.conditions)]
+            lines = [f"{claim} exactly when:", *(f"  {_written(condition)}" for condition in self.conditions)]
         elif self.method == "sampling":
             lines = [f"{claim} as far as sampling shows, which is no proof."]
         else:
             lines = [f"{claim}."]
         return "\n".join([*lines, self.basis])
+
+
+def _written(condition: Any) -> str:
+    """Write an equation as such, where sympy would write ``Eq(a, 1)``."""
+    return f"{condition.lhs} = {condition.rhs}" if condition.is_Equality else str(condition)
 
 
 def worst_first(violations: Iterable[Violation]) -> tuple[Violation, ...]:

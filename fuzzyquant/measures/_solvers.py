@@ -8,17 +8,27 @@ import numpy as np
 
 from fuzzyquant._arrays import FloatArray
 
-_DAMPING = 1e-5
-_ROUNDS = 3
+# Where the data are silent, rounding grows as 1 / damping², and at 1e-5 it can swamp the constraints.
+_DAMPING = 1e-3
+_MAX_ROUNDS = 30
+#: How many constraints a solve takes on, for each unknown.
+_INTAKE = 10
+#: By how much a constraint may be broken; the caller mends that.
+_SLACK = 1e-9
 
 
 def _nnls(matrix: FloatArray) -> FloatArray:
     """Return the weights, none negative, that bring the columns nearest to the last unit vector."""
-    from scipy.optimize import nnls
+    from scipy.optimize import lsq_linear, nnls
 
     target = np.zeros(len(matrix))
     target[-1] = 1
-    return np.asarray(nnls(matrix, target, maxiter=30 * max(matrix.shape))[0])
+    weights = nnls(matrix, target, maxiter=30 * max(matrix.shape))[0]
+    slopes = matrix.T @ (target - matrix @ weights)
+    # On dependent columns nnls can stop away from the optimum without a word; the slower solver does not.
+    if max(slopes.max(), abs(slopes @ weights)) > 1e-11:
+        weights = lsq_linear(matrix, target, (0, np.inf), method="bvls", tol=1e-15).x.clip(0)
+    return np.asarray(weights)
 
 
 def least_squares_mixture(design: FloatArray, target: FloatArray) -> FloatArray:
@@ -42,29 +52,42 @@ def least_squares(design: FloatArray, target: FloatArray, rows: FloatArray, floo
     factor = np.linalg.qr(np.column_stack([design, target]), mode="r")
     triangle[: len(factor)] = factor
     left, singular, right = np.linalg.svd(triangle[:size, :size])
-    damping = _DAMPING * (singular[0] or 1.0)
+    # A target far out of reach presses harder on the constraints, and needs more damping.
+    reach = singular[0] or 1.0
+    damping = _DAMPING * np.sqrt(reach * max(reach, float(np.linalg.norm(target))))
     scales = np.hypot(singular, damping)
     whitened = rows @ right.T / scales
     lengths = np.linalg.norm(whitened, axis=1)
     whitened /= lengths[:, None]
     evidence = singular * (left.T @ triangle[:size, size])
-    solution = np.zeros(size)
-    for _ in range(_ROUNDS):
+    solution, loss = np.zeros(size), np.inf
+    for _ in range(_MAX_ROUNDS):
         free = (evidence + damping**2 * (right @ solution)) / scales
-        solution = right.T @ ((free + _nearest_point(whitened, floor / lengths - whitened @ free)) / scales)
+        point = _nearest_point(whitened, floor / lengths - whitened @ free, _SLACK / lengths)
+        solution = right.T @ ((free + point) / scales)
+        previous, loss = loss, float(np.linalg.norm(triangle @ np.append(solution, -1)))
+        if loss >= previous * (1 - 1e-7):
+            break
+    if not (floor - rows @ solution).max() < 1e-5:
+        raise RuntimeError("The least-squares solver lost its precision. Try loss='absolute'.")
     return solution
 
 
-def _nearest_point(rows: FloatArray, floor: FloatArray) -> FloatArray:
-    """Return the shortest u with ``rows u >= floor``."""
+def _nearest_point(rows: FloatArray, floor: FloatArray, slack: FloatArray) -> FloatArray:
+    """Return the shortest u with ``rows u >= floor``, for rows of length 1."""
     point, working = np.zeros(rows.shape[1]), np.zeros(len(rows), dtype=bool)
-    scale = floor.max()
-    # Few constraints bind, so they are taken on as they are broken, the worst first.
-    while len(broken := np.flatnonzero(((gap := floor - rows @ point) > 1e-14 * abs(scale)) & ~working)):
-        working[broken[np.argsort(-gap[broken])[: rows.shape[1]]]] = True
-        matrix = np.vstack([rows[working].T, floor[working] / scale])
-        residual = matrix @ _nnls(matrix)
+    scale, longest = floor.max(), 0.0
+    # Few constraints bind. Each solve starts afresh, so the nearly broken are taken on with the broken.
+    while ((gap := np.where(working, -np.inf, floor - rows @ point)) > slack).any():
+        taken = working.copy()
+        taken[np.argsort(-gap)[: _INTAKE * rows.shape[1]]] = True
+        matrix = np.vstack([rows[taken].T, floor[taken] / scale])
+        weights = _nnls(matrix)
+        residual = matrix @ weights
         point = scale * residual[:-1] / (1 - residual[-1])
+        # Letting the idle ones go cannot cycle while the point keeps moving out.
+        advanced, longest = point @ point > longest * (1 + 1e-9), max(point @ point, longest)
+        working[taken] = weights > 0 if advanced and not taken.all() else True
     return point
 
 

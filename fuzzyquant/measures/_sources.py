@@ -27,6 +27,11 @@ def read_source(source: Source, n: int | None, names: Iterable[str] | None, orde
         if n not in (None, source.n) or (names is not None and tuple(names) != source.names):
             raise ValueError("A measure has its own n and names. Give them when you build it.")
         return source
+    if hasattr(source, "require_regular"):
+        raise TypeError(
+            "A quantifier is a function of a proportion, not of a subset. Ask its is_regular(), or make a "
+            "measure of it with QuantifiedMeasure(quantifier, weights)."
+        )
     if callable(source):
         return FunctionMeasure(source, n, names=names)
     raw = read_table(source, names, order, n)

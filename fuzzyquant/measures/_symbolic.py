@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyquant._arrays import as_floats
 from fuzzyquant.measures._elements import bits
-from fuzzyquant.measures._numbers import Numbers
+from fuzzyquant.measures._numbers import Numbers, read_numbers, to_floats
 from fuzzyquant.measures._report import Report, worst_first
 from fuzzyquant.measures._violations import CLAIM, RawTable, falls, off_boundary, table_violations
 
 MAX_SYMBOLIC_ELEMENTS = 10
 _MAX_SOLVED_DEGREE = 2
+_INFEASIBLE = 2
 
 
 def has_symbols(values: Numbers) -> bool:
@@ -29,7 +29,7 @@ def check_symbolic(raw: RawTable, tolerance: float) -> Report:
     symbolic = np.array([bool(getattr(value, "free_symbols", None)) for value in raw.values])
     missing = np.zeros(len(symbolic), dtype=bool) if raw.missing is None else raw.missing
     # The numbers are judged among themselves first, across the gaps that the symbols leave.
-    numbers = as_floats(np.where(symbolic, 0, raw.values), name="The values")
+    numbers = to_floats(read_numbers(np.where(symbolic, 0, raw.values), name="values"))
     found, count = table_violations(numbers, raw.names, tolerance, missing, unknown=symbolic)
     usable = ~missing & np.isfinite(numbers)
     # A float is read by its decimal text, so that 0.3 is 3/10.
@@ -43,6 +43,8 @@ def check_symbolic(raw: RawTable, tolerance: float) -> Report:
             conditions.append(condition := sympy.Eq(table[bitmask], target))
             if condition is sympy.false:
                 impossible.append(off_boundary(bits(bitmask), table[bitmask], raw.names))
+            # Under that condition the end is its target, which makes the other conditions plainer.
+            table[bitmask] = sympy.Integer(target)
     for large in np.flatnonzero(usable).tolist():
         for small in (large ^ 1 << element for element in bits(large)):
             if usable[small] and (symbolic[small] or symbolic[large]):
@@ -50,7 +52,7 @@ def check_symbolic(raw: RawTable, tolerance: float) -> Report:
                 conditions.append(condition := _not_negative(gain, table[small], table[large]))
                 if condition is sympy.false:
                     impossible.append(falls(bits(small), bits(large), table[small], table[large], raw.names))
-    basis = f"Checked exhaustively: all {len(table):,} subsets, with symbols as real numbers."
+    basis = f"Checked exhaustively: all {len(table):,} subsets, with symbols as real numbers.{raw.hint}"
     if found or impossible:
         listed = worst_first([*found, *impossible])
         return Report(CLAIM, "exhaustive", basis, listed, count + len(impossible), (sympy.false,))
@@ -121,8 +123,11 @@ def _contradictory(conditions: list[Any]) -> bool:
     if not gaps:
         return False
     symbols = sorted(set().union(*(gap.free_symbols for gap in gaps)), key=str)
-    matrix, bound = (np.array(part, dtype=np.float64) for part in sympy.linear_eq_to_matrix(gaps, symbols))
-    infeasible = 2
-    return bool(
-        linprog(np.zeros(len(symbols)), matrix, bound.ravel(), bounds=(None, None)).status == infeasible
-    )
+    column = {symbol: i for i, symbol in enumerate(symbols)}
+    matrix = np.zeros((len(gaps), len(symbols) + 1))
+    for row, gap in zip(matrix, gaps, strict=True):
+        row[-1] = gap.xreplace(dict.fromkeys(gap.free_symbols, sympy.S.Zero))
+        for symbol in gap.free_symbols:
+            row[column[symbol]] = gap.coeff(symbol)
+    solution = linprog(np.zeros(len(symbols)), matrix[:, :-1], -matrix[:, -1], bounds=(None, None))
+    return bool(solution.status == _INFEASIBLE)

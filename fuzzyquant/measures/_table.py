@@ -70,7 +70,7 @@ class TableMeasure(Measure):
             if found:
                 where = f" at {list(row)} in the batch" if row else ""
                 more = f" check_axioms lists all {count:,} violations." if count > 1 else ""
-                raise ValueError(f"Not a fuzzy measure{where}: {found[0]}.{more}")
+                raise ValueError(f"Not a fuzzy measure{where}: {found[0]}.{raw.hint}{more}")
         table = clip_unit(table)
         table[..., 0], table[..., -1] = like([0, 1], table)
         self._entries = frozen(table)

@@ -12,7 +12,7 @@ import numpy as np
 from fuzzyquant._arrays import BoolArray
 from fuzzyquant.measures._base import require_order
 from fuzzyquant.measures._elements import Names, bits, read_names, read_subsets, show_subset
-from fuzzyquant.measures._numbers import Numbers, is_exact, show, to_floats
+from fuzzyquant.measures._numbers import Numbers, is_exact, read_numbers, show, to_floats
 from fuzzyquant.measures._report import MAX_VIOLATIONS, Violation, largest, violation, worst_first
 from fuzzyquant.measures._transforms import (
     bitmasks_by_size,
@@ -33,6 +33,8 @@ class RawTable:
     n: int
     names: Names
     missing: BoolArray | None = None
+    #: The likely cause of missing subsets, as a sentence that follows another.
+    hint: str = ""
 
 
 def read_table(source: Any, names: Iterable[str] | None, order: str, n: int | None = None) -> RawTable:
@@ -47,7 +49,9 @@ def read_table(source: Any, names: Iterable[str] | None, order: str, n: int | No
         for subset, value in {(): 0, **keyed}.items():
             bitmask = sum(1 << i for i in subset)
             values[bitmask], missing[bitmask] = value, False
-        return RawTable(values, n, listed, missing if missing.any() else None)
+        if missing.any():
+            return RawTable(values, n, listed, missing, _why_missing(list(keyed), listed))
+        return RawTable(values, n, listed)
     try:
         values = np.asarray(source)
     except ValueError as error:
@@ -56,6 +60,8 @@ def read_table(source: Any, names: Iterable[str] | None, order: str, n: int | No
         raise ValueError(
             f"Expected a table of 2^n values or a mapping from subsets to values, not {source!r}."
         )
+    if np.ma.is_masked(source):
+        values = read_numbers(source, name="values")
     found = elements_in(values.shape[-1])
     if n is not None and n != found:
         raise ValueError(
@@ -64,6 +70,14 @@ def read_table(source: Any, names: Iterable[str] | None, order: str, n: int | No
     if order == "size":
         values = values[..., np.argsort(bitmasks_by_size(found))]
     return RawTable(values, found, read_names(names, found))
+
+
+def _why_missing(subsets: list[tuple[int, ...]], names: Names) -> str:
+    if all(len(subset) < 2 for subset in subsets):
+        return " Each key was read as one element: write a larger subset as a tuple, such as ('a', 'b')."
+    if names is None and not any(0 in subset for subset in subsets):
+        return " Element 0 is never mentioned: indices start at 0."
+    return ""
 
 
 def mu(subset: Sequence[int], names: Names) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from math import comb
+from itertools import accumulate
+from operator import truediv
 from typing import Any
 
 import numpy as np
@@ -159,7 +160,9 @@ class SymmetricMeasure(Measure):
         return np.full((*self.batch_shape, self.n), like(Fraction(1, self.n), self.levels))
 
     def _banzhaf(self) -> Numbers:
-        chances = [Fraction(comb(self.n - 1, size), 1 << (self.n - 1)) for size in range(self.n)]
+        counts = accumulate(range(1, self.n), lambda count, size: count * (self.n - size) // size, initial=1)
+        divide = Fraction if is_exact(self.levels) else truediv
+        chances = [divide(count, 1 << (self.n - 1)) for count in counts]
         value = (np.diff(self.levels) * like(chances, self.levels)).sum(axis=-1, keepdims=True)
         return np.repeat(value, self.n, axis=-1)
 

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fuzzyquant._notation import printable
 from fuzzyquant.integrals import explain_sugeno
 from fuzzyquant.integrals._integrals import Values
 from fuzzyquant.measures import Measure, Report, check_axioms
 from fuzzyquant.measures._base import labels, require_measure, require_single
-from fuzzyquant.measures._elements import Names, bits, indices_of, printable
+from fuzzyquant.measures._elements import Names, bits, indices_of
 from fuzzyquant.measures._numbers import to_floats
 from fuzzyquant.measures._sources import Source, read_source, tabulate
 from fuzzyquant.measures._transforms import bitmasks_by_size

@@ -13,6 +13,7 @@ import fuzzyquant as fq
 from fuzzyquant.measures._elements import read_universe
 from fuzzyquant.measures._numbers import Numbers
 from fuzzyquant.measures._transforms import sweep
+from fuzzyquant.strategies._expressions import quantifiers
 
 __all__ = ["measures"]
 
@@ -73,10 +74,11 @@ def _symmetric(source: _Source) -> fq.Measure:
 
 
 def _quantified(source: _Source) -> fq.Measure:
-    low, high = (Fraction(tick, 20) for tick in source.subset(21, 2, 2))
-    ramp = fq.Quantifier(fq.ramp(low, high))
-    choices = [fq.identity, fq.most, fq.exists, fq.for_all, fq.at_least(high), ramp, fq.very(ramp)]
-    quantifier = source.draw(st.sampled_from(choices))
+    named = [fq.identity, fq.most, fq.exists, fq.for_all, fq.at_least(0.5), fq.very(fq.many)]
+    # A composed quantifier may take roots, which fractions do not survive.
+    quantifier = source.draw(
+        st.sampled_from(named) if source.exact else quantifiers(regular=True, max_depth=1)
+    )
     return fq.QuantifiedMeasure(quantifier, source.finish(source.weights(source.n)))
 
 

@@ -82,6 +82,26 @@ def test_missing_subsets_are_named_and_hide_no_violation():
     ]
 
 
+@pytest.mark.parametrize(
+    ("mapping", "cause"),
+    [({"a": 0.3, "b": 0.4, "a,b": 1}, "as a tuple"), ({1: 0.3, 2: 0.4, (1, 2): 1}, "indices start at 0")],
+)
+def test_the_likely_cause_of_missing_subsets_is_named(mapping, cause):
+    assert cause in str(fq.check_axioms(mapping))
+    with pytest.raises(ValueError, match=cause):
+        fq.TableMeasure(mapping)
+
+
+@pytest.mark.parametrize("empty", ["", (), frozenset()])
+def test_the_empty_set_can_be_written_in_any_way(empty):
+    assert [found.subset for found in fq.check_axioms({empty: 0.1, "a": 1}).violations] == [set()]
+
+
+def test_a_quantifier_is_not_mistaken_for_a_set_function():
+    with pytest.raises(TypeError, match="QuantifiedMeasure"):
+        fq.check_axioms(fq.most, n=3)
+
+
 def test_fractions_are_judged_exactly():
     table = [0, Fraction(1) + Fraction(1, 10**30), 0, 1]
     assert not fq.check_axioms(table)
@@ -168,8 +188,8 @@ def test_symbols_that_cannot_help_give_a_plain_no(table):
     ("source", "options", "message"),
     [
         ([[0, 1], [0, 1]], {}, "one table"),
-        ([0, "half", 0.5, 1], {}, "must be numbers"),
-        ([0, "half", a, 1], {}, "must be numbers"),
+        ([0, "half", 0.5, 1], {}, r"values\[1\] is 'half'"),
+        ([0, "half", a, 1], {}, r"values\[1\] is 'half'"),
         ([0, 1], {"tolerance": -1}, "tolerance"),
         ([0, 1], {"n": 2}, "n is 2"),
         ({(0, 40): 1}, {}, "limit is 24"),

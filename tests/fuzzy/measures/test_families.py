@@ -75,6 +75,7 @@ def test_measures_are_values(m):
 def test_a_measure_shares_no_memory_with_its_caller():
     table = np.array([0, 0.3, 0.5, 1])
     m = fq.TableMeasure(table)
+    assert not pickle.loads(pickle.dumps(fq.AdditiveMeasure(table))).weights.flags.writeable
     table[1] = m.to_table()[2] = m.mobius()[1] = 0.9
     assert m == fq.TableMeasure([0, 0.3, 0.5, 1]) != fq.TableMeasure([0, 0.3, 0.6, 1])
 
@@ -113,14 +114,14 @@ def test_lambda_measures_obey_sugenos_rule(m):
             close(table[a | b], table[a] + table[b] + m.lambda_ * table[a] * table[b])
 
 
-@pytest.mark.parametrize("scale", [1e-9, 1e-4, 4e-4, 1e-2, 0.999])
+@pytest.mark.parametrize("scale", [1e-100, 1e-9, 1e-4, 4e-4, 1e-2, 0.999])
 def test_thousands_of_densities_are_kept(scale):
     densities = np.random.default_rng(0).random(5000) * scale
     m = fq.LambdaMeasure(densities)
     chain = m.chain(np.arange(5000))
     assert chain[-1] == 1
     assert (np.diff(chain) >= 0).all()
-    assert m(np.eye(5000, dtype=bool)[:50]) == pytest.approx(densities[:50], rel=1e-8)
+    assert m(np.eye(5000, dtype=bool)[:50]) == pytest.approx(densities[:50], rel=1e-8, abs=0)
 
 
 @pytest.mark.parametrize("scale", [1e-4, 1e-2, 0.999])
@@ -240,6 +241,9 @@ PAIR = fq.TableMeasure([0, 0.3, 0.5, 1], names=["a", "b"])
         (lambda: fq.TableMeasure([0, 0, 0, 1], names=["a"]), "1 names for 2 elements"),
         (lambda: fq.TableMeasure([0, 0, 0, 1], names=["a", "a"]), "'a' is repeated"),
         (lambda: fq.AdditiveMeasure([1, -1]), r"weights\[1\] is -1"),
+        (lambda: fq.AdditiveMeasure({1: 1, 2: 2}), "indices 0 to 1"),
+        (lambda: fq.AdditiveMeasure({"a": 1, "b": 2}, names=["a"]), "entries for b"),
+        (lambda: fq.LambdaMeasure([1e-200, 1e-200]), "overflow"),
         (lambda: fq.AdditiveMeasure([]), "a number for each element"),
         (lambda: fq.QuantifiedMeasure(fq.most, [[1, 1], [0, 0]]), r"weights\[1\] is 0"),
         (lambda: fq.QuantifiedMeasure(fq.few, [1, 1]), "not a regular quantifier"),

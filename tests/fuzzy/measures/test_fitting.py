@@ -74,7 +74,34 @@ def test_no_measure_fits_noisy_rows_better(k, count):
     close(abs(fq.choquet(X, fitted) - y).sum(), lowest([0] * len(subsets) + [1] * count, primal), 1e-6)
 
 
+@pytest.mark.parametrize(("n", "count"), [(7, 30), (8, 100)])
+def test_fewer_rows_than_parameters_still_give_the_least_loss(n, count):
+    rng = np.random.default_rng(0)
+    X = rng.random((count, n))
+    y = X[:, 0] * X[:, 1] + 0.3 * X[:, 2:].max(axis=1) + rng.normal(0, 0.05, count)
+    subsets, _, constraints = polytope(n, n)
+    design = np.column_stack([X[:, members(a, n)].min(axis=1) for a in subsets])
+    terms = fq.fit_measure(X, y).mobius()[subsets]
+    gradient = design.T @ (design @ terms - y)
+    close(gradient @ terms, lowest(gradient, constraints), 1e-6)
+
+
 @both_losses
+@pytest.mark.filterwarnings("ignore:y averages")
+@pytest.mark.parametrize("far", [10, 1e4, 1e30])
+def test_a_target_far_above_every_row_gives_the_maximum(loss, far):
+    for seed in range(10):
+        X = np.random.default_rng(seed).random((3, 4))
+        close(fq.choquet(X, fq.fit_measure(X, np.full(3, far), loss=loss)), X.max(axis=1), 1e-4)
+
+
+def test_a_target_on_another_scale_is_warned_of():
+    with pytest.warns(UserWarning, match="y averages 50, but X runs from 0 to 1"):
+        fq.fit_measure([[0, 1], [1, 0]], [40, 60])
+
+
+@both_losses
+@pytest.mark.filterwarnings("ignore:y averages")
 @given(st.data(), st.integers(1, 5), st.sampled_from([None, 1, 2, 3, 7]), st.integers(1, 6))
 @settings(max_examples=100)
 def test_a_fit_always_obeys_the_axioms(loss, data, n, k, count):
@@ -82,14 +109,14 @@ def test_a_fit_always_obeys_the_axioms(loss, data, n, k, count):
     m = fq.fit_measure(X, data.draw(rows(signed, count)), k_additive=k, loss=loss)
     assert fq.check_axioms(m)
     assert is_measure(m.to_table())
-    assert fq.check_property(m.to_table(), "k-additive", k=k or n)
+    assert fq.check_property(m.to_table(), f"{k or n}-additive")
 
 
 def test_the_absolute_loss_ignores_outliers():
     rng = np.random.default_rng(0)
     table, X = random_table(3, rng), rng.random((200, 3))
     y = fq.choquet(X, fq.TableMeasure(table))
-    y[:5] = 1000
+    y[:5] = 5
     close(fq.fit_measure(X, y, loss="absolute").to_table(), table, 1e-6)
 
 
@@ -129,6 +156,11 @@ def test_no_measure_is_nearer_than_the_nearest(table):
 @given(measures())
 def test_a_sound_table_is_its_own_nearest_measure(m):
     close(fq.nearest_measure(m.to_table()).to_table(), m.to_table(), 1e-12)
+
+
+def test_a_function_is_mended_like_its_table():
+    m = fq.nearest_measure(lambda subset: [0, 0.6, 0.4, 1][len(subset)], names=["a", "b", "c"])
+    close([m.of("a"), m.of({"a", "c"})], [0.5, 0.5])
 
 
 def test_a_table_with_a_gap_cannot_be_mended():

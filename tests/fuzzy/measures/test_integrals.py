@@ -118,6 +118,30 @@ def test_labelled_values_are_matched_by_name():
 def test_a_table_is_not_mistaken_for_a_measure():
     with pytest.raises(TypeError, match="TableMeasure"):
         fq.choquet([1, 2], [0, 0.3, 0.5, 1])
+    with pytest.raises(TypeError, match="values come first"):
+        fq.choquet(CAR, [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (np.ma.array([1, 2], mask=[False, True]), r"values\[1\] is nan"),
+        (pd.DataFrame({"comfort": [1, None], "price": [0, 1]}), r"\[1, 1\] is nan.* order price, comfort"),
+        (pd.DataFrame({"comfort": [1, None], "price": [0, 1]}, dtype="Int64"), r"values\[1, 1\] is"),
+        (pd.DataFrame({"comfort": ["0,5", 1], "price": [0, 1]}), r"values\[0, 1\] is '0,5'"),
+    ],
+)
+def test_a_cell_with_no_number_is_pointed_to(values, message):
+    with pytest.raises(ValueError, match=message):
+        fq.choquet(values, CAR)
+
+
+def test_shares_in_float32_are_accepted():
+    shares = np.float32([0.1, 0.2, 0.7])
+    close(fq.owa([3, 2, 1], shares), 1.4, 1e-6)
+    m = fq.BeliefMeasure(dict(enumerate(shares)))
+    close(fq.choquet([3, 2, 1], m), 1.4, 1e-6)
+    assert fq.from_json(fq.to_json(m)) == m
 
 
 @given(st.data(), st.integers(1, 6))

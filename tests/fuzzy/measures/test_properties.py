@@ -40,7 +40,7 @@ def test_answers_follow_the_definitions_and_counterexamples_are_true(family, dat
 @given(measures(exact=True), st.integers(1, 4))
 def test_k_additive_means_no_larger_mobius_term(m, k):
     large = {subset for subset, term in enumerate(mobius(values_of(m))) if term and subset.bit_count() > k}
-    report = fq.check_property(m, "k-additive", k=k)
+    report = fq.check_property(m, f"{k}-additive")
     assert {sum(1 << i for i in found.subset) for found in report.violations} == large
     assert report.ok == (not large)
 
@@ -72,15 +72,18 @@ def test_sampling_refutes_a_large_measure_and_passes_an_additive_function(name):
 
 def test_sampling_finds_a_lone_term_among_many_elements():
     m = fq.KAdditiveMeasure({(0,): 0.5, (5, 250, 499): 0.5})
-    assert fq.check_property(m, "k-additive", k=3)
-    assert "{5, 250, 499} interact by 0.5" in str(fq.check_property(m, "k-additive", k=2))
+    assert fq.check_property(m, "3-additive")
+    assert "{5, 250, 499} interact by 0.5" in str(fq.check_property(m, "2-additive"))
     assert not fq.check_property(m, "submodular")
 
 
-@pytest.mark.parametrize(
-    ("name", "k", "message"),
-    [("convex", None, "Choose from"), ("k-additive", None, "k=2"), ("additive", 2, "k goes only with")],
-)
-def test_mistakes_are_explained(name, k, message):
-    with pytest.raises(ValueError, match=message):
-        fq.check_property([0, 1], name, k=k)
+def test_a_large_table_is_sampled_though_it_is_no_measure():
+    table = np.bitwise_count(np.arange(1 << 16)) ** 2.0
+    report = fq.check_property(table, "subadditive", samples=100)
+    assert (report.ok, report.method) == (False, "sampling")
+
+
+@pytest.mark.parametrize("name", ["convex", "k-additive", "0-additive"])
+def test_an_unknown_property_gets_the_list(name):
+    with pytest.raises(ValueError, match=r"Choose from: additive.* 2-additive"):
+        fq.check_property([0, 1], name)

@@ -14,7 +14,7 @@ def reference(shared):
 
 
 def answers(m, case):
-    k = next(k for k in range(1, m.n + 1) if fq.check_property(m, "k-additive", k=k))
+    k = next(k for k in range(1, m.n + 1) if fq.check_property(m, f"{k}-additive"))
     return {
         "choquet": fq.choquet(case["inputs"], m),
         "sugeno": fq.sugeno(case["inputs"], m),
