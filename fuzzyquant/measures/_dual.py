@@ -28,7 +28,10 @@ class DualMeasure(Measure):
     def __init__(self, primal: Measure) -> None:
         super().__init__(primal.n, primal.names)
         self._primal = primal
-        self._why_valid = primal._why_valid and f"it is the dual of a {type(primal).__name__}"
+
+    @property
+    def _why_valid(self) -> str | None:  # type: ignore[override]
+        return self._primal._why_valid and f"it is the dual of a {type(self._primal).__name__}"
 
     @property
     def batch_shape(self) -> tuple[int, ...]:

@@ -132,9 +132,18 @@ def read_subsets(
     return keyed, n, listed
 
 
+def _fields_of(data: Any) -> list[Any]:
+    """Return the column names of an Arrow table or a record array, which give one column at a time."""
+    if isinstance(data, np.ndarray | np.void):
+        return list(data.dtype.names or ())
+    return list(data.column_names) if hasattr(type(data), "column_names") else []
+
+
 def labels_of(data: Any) -> list[Any] | None:
     """Return the labels of a mapping, a Series or a data frame's columns, where they are names."""
-    if hasattr(data, "columns"):
+    if fields := _fields_of(data):
+        labels = fields
+    elif hasattr(data, "columns"):
         labels = list(data.columns)
     elif hasattr(data, "keys"):
         labels = list(data.keys())
@@ -154,7 +163,7 @@ def aligned(data: Any, names: Names, *, name: str) -> Any:
             raise ValueError(f"{name} has nothing for {abridged(missing)}. Found: {abridged(labels)}.")
         if repeated := [element for element in names if counts[element] > 1]:
             raise ValueError(f"{name} has more than one column for {abridged(repeated)}.")
-    if not isinstance(data, Mapping):
+    if not isinstance(data, Mapping) and not _fields_of(data):
         return data if names is None else data[list(names)]
     if names is None and not all(isinstance(label, str) for label in labels):
         if set(labels) != set(range(len(labels))):

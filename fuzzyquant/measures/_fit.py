@@ -23,7 +23,7 @@ MAX_FULL_ELEMENTS = 10
 MAX_PAIRWISE_ELEMENTS = 50
 _MAX_CONSTRAINT_ENTRIES = 10**7
 _MAX_DESIGN_ENTRIES = 10**8
-# Scaling keeps the target below the inverse of this, beyond which the linear programs fail.
+# Scaling keeps the target below the inverse of this, so that its squares cannot overflow.
 _FAINTEST = 1e-6
 
 
@@ -67,6 +67,10 @@ def fit_measure(
     n = values.shape[1]
     k = min(k_additive or n, n)
     _require_size(len(values), n, k)
+    if loss == "absolute":
+        # No integral leaves its row's range, so the part of y beyond it costs every measure the same.
+        target = np.clip(target, values.min(axis=1), values.max(axis=1))
+    values, target = _standardise(values, target)
     if k <= 2:
         mixed = KAdditiveMeasure(_fit_mixture(values, target, k, loss), n, names=listed)
         return mixed if k_additive else TableMeasure(mixed.to_table(), names=listed)
@@ -84,18 +88,22 @@ def _read_data(X: Any, y: ArrayLike, names: Iterable[str] | None) -> tuple[Float
             f"X must have the shape (rows, n) and y the shape (rows,), with at least one row and column, "
             f"but they have {values.shape} and {target.shape}."
         )
-    if not values.min() <= target.mean() <= values.max():
+    if not values.min() <= (middle := np.median(target)) <= values.max():
         warnings.warn(
-            f"y averages {target.mean():g}, but X runs from {values.min():g} to {values.max():g}, and an "
+            f"The median of y is {middle:g}, but X runs from {values.min():g} to {values.max():g}, and an "
             "integral stays within its inputs. Put X and y on one scale.",
             stacklevel=3,
         )
-    # The integral follows any shift of a row and any scaling, so the solvers can work near 0 and 1.
+    return values, target, read_names(listed, values.shape[1])
+
+
+def _standardise(values: FloatArray, target: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Centre each row and scale them all, which the integral follows, to bring the solvers near 0 and 1."""
     for shift in np.min, np.mean:  # The minimum goes first, to leave a flat row exactly 0.
         centre = shift(values, axis=1)
         values, target = values - centre[:, None], target - centre
     scale = max(abs(values).max(), _FAINTEST * abs(target).max()) or 1.0
-    return values / scale, target / scale, read_names(listed, values.shape[1])
+    return values / scale, target / scale
 
 
 def _require_size(rows: int, n: int, k: int) -> None:

@@ -69,8 +69,11 @@ def _name_the_stranger(array: Numbers, name: str) -> None:
         try:
             float(value)
         except (TypeError, ValueError):
-            where = str(list(index)) if index else ""
-            raise ValueError(f"{name}{where} is {value!r:.60}, but it must be a number.") from None
+            if not index:
+                raise ValueError(
+                    f"{name} must be a list or an array, not a {type(value).__name__}."
+                ) from None
+            raise ValueError(f"{name}{list(index)} is {value!r:.60}, but it must be a number.") from None
 
 
 def refuse(array: Numbers, bad: BoolArray, name: str, rule: str) -> None:

@@ -64,7 +64,6 @@ class QuantifiedMeasure(Measure):
     """
 
     _parameters = ("weights",)
-    _why_valid = "a regular quantifier is applied to a share of weights that are not negative"
 
     def __init__(
         self,
@@ -83,6 +82,14 @@ class QuantifiedMeasure(Measure):
         self.quantifier = quantifier
         self.weights = read_weights(weights)
         super().__init__(self.weights.shape[-1], names)
+
+    @property
+    def _why_valid(self) -> str | None:  # type: ignore[override]
+        # The constructor lets through a quantifier that is neither proved nor refuted, such as a user's own.
+        proved = self.quantifier.is_nondecreasing().holds
+        return (
+            "a regular quantifier is applied to a share of weights that are not negative" if proved else None
+        )
 
     def _values(self, masks: BoolArray) -> Numbers:
         return quantify(self.quantifier, share(self.weights, masks))

@@ -182,7 +182,7 @@ def interaction(measure: Measure, *, top: int = 20, ax: Axes | None = None) -> A
     ax.figure.colorbar(image, ax=ax, label="← overlap          complement →", shrink=0.85)
     for i, j in np.argwhere(~np.eye(size, dtype=bool)).tolist() if size <= 8 else ():
         colour = "white" if abs(pairs[i, j]) > 0.6 * limit else "black"
-        ax.text(j, i, f"{round(pairs[i, j], 3) + 0.0:.2g}", ha="center", va="center", size=9, color=colour)
+        ax.text(j, i, f"{round(pairs[i, j], 3) + 0.0:g}", ha="center", va="center", size=9, color=colour)
     ticks = _tick_labels(measure, shown)
     ax.set_xticks(range(size), ticks, parse_math=False, **_slant(ticks))
     ax.set_yticks(range(size), ticks, parse_math=False)
@@ -205,18 +205,19 @@ def sugeno(values: Values, measure: Measure, *, ax: Axes | None = None) -> Axes:
     ax : Axes, optional
     """
     why = explain_sugeno(values, measure)
-    ranks, size, few = np.arange(1, measure.n + 1), len(why.coalition), measure.n <= _MAX_LABELS
+    size, few = len(why.coalition), measure.n <= _MAX_LABELS
     ax = _axes(ax, max(6.0, 0.3 * measure.n * few), 4.2)
-    ax.plot(ranks, to_floats(why.levels), color=BLUE, marker="o" * few, label="value")
-    ax.plot(
-        ranks, to_floats(why.weights), color=ORANGE, marker="s" * few, label="measure of the coalition so far"
-    )
+    curves = [(why.levels, BLUE, "value"), (why.weights, ORANGE, "measure of the coalition so far")]
+    for heights, colour, label in curves:
+        # Drawn as stairs, the two cross at the height of the integral.
+        stairs = ax.stairs(to_floats(heights), np.arange(measure.n + 1) + 0.5, baseline=None, label=label)
+        stairs.set(edgecolor=colour, linewidth=2)
     ax.axvspan(0.5, size + 0.5, color=GREY, alpha=0.25, linewidth=0, label="deciding coalition")
     ax.axhline(float(why.value), color="black", linestyle=":", linewidth=1, label="integral")
-    ax.plot(size, float(why.value), "o", markersize=14, fillstyle="none", color="black")
+    ax.plot(size, float(why.value), "o", color="black")
     if few:
         ticks = [_short(element) for element in why.ranking]
-        ax.set_xticks(ranks, ticks, parse_math=False, **_slant(ticks))
+        ax.set_xticks(range(1, measure.n + 1), ticks, parse_math=False, **_slant(ticks))
     ax.set(xlim=(0.5, measure.n + 0.5), ylim=(-0.04, 1.04), ylabel="degree")
     ax.set_xlabel("elements, from the highest value down")
     ax.set_title(f"Sugeno integral: {_number(why.value)}", pad=38)

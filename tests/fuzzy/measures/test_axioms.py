@@ -139,6 +139,16 @@ def test_sampling_finds_true_violations(function, axiom):
         np.testing.assert_equal(found.values, tuple(map(function, found.subsets)))
 
 
+def test_a_users_quantifier_is_tried_and_not_taken_on_trust():
+    def dipping(x):
+        return np.where(abs(x - 2 / 3) < 1e-6, 0.1, x)
+
+    m = fq.QuantifiedMeasure(fq.Quantifier(fq.custom(dipping)), [1, 1, 1])
+    for each in m, m.dual():
+        report = fq.check_axioms(each)
+        assert (report.ok, report.method) == (False, "exhaustive")
+
+
 def test_a_users_function_is_not_trusted_through_its_dual():
     m = fq.FunctionMeasure(lambda subset: [0, 0.6, 0.4, 1][len(subset)], 3)
     assert not fq.check_axioms(m.dual())

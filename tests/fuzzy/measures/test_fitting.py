@@ -87,7 +87,7 @@ def test_fewer_rows_than_parameters_still_give_the_least_loss(n, count):
 
 
 @both_losses
-@pytest.mark.filterwarnings("ignore:y averages")
+@pytest.mark.filterwarnings("ignore:The median of y")
 @pytest.mark.parametrize("far", [10, 1e4, 1e30])
 def test_a_target_far_above_every_row_gives_the_maximum(loss, far):
     for seed in range(10):
@@ -96,12 +96,12 @@ def test_a_target_far_above_every_row_gives_the_maximum(loss, far):
 
 
 def test_a_target_on_another_scale_is_warned_of():
-    with pytest.warns(UserWarning, match="y averages 50, but X runs from 0 to 1"):
+    with pytest.warns(UserWarning, match="median of y is 50, but X runs from 0 to 1"):
         fq.fit_measure([[0, 1], [1, 0]], [40, 60])
 
 
 @both_losses
-@pytest.mark.filterwarnings("ignore:y averages")
+@pytest.mark.filterwarnings("ignore:The median of y")
 @given(st.data(), st.integers(1, 5), st.sampled_from([None, 1, 2, 3, 7]), st.integers(1, 6))
 @settings(max_examples=100)
 def test_a_fit_always_obeys_the_axioms(loss, data, n, k, count):
@@ -116,7 +116,7 @@ def test_the_absolute_loss_ignores_outliers():
     rng = np.random.default_rng(0)
     table, X = random_table(3, rng), rng.random((200, 3))
     y = fq.choquet(X, fq.TableMeasure(table))
-    y[:5] = 5
+    y[:5] = 1e30
     close(fq.fit_measure(X, y, loss="absolute").to_table(), table, 1e-6)
 
 

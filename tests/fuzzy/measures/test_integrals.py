@@ -115,6 +115,17 @@ def test_labelled_values_are_matched_by_name():
         fq.choquet(frame.rename(columns={"price": "Price"}), CAR)
 
 
+def test_record_arrays_are_matched_by_name():
+    records = np.genfromtxt(["comfort,price", "1,0", "0,1"], delimiter=",", names=True)
+    close(fq.choquet(records, CAR), [0.2, 0.6])
+    close(fq.choquet(records[0], CAR), 0.2)
+
+
+def test_arrow_tables_are_matched_by_name():
+    table = pytest.importorskip("pyarrow").table({"comfort": [1, 0], "model": ["x", "y"], "price": [0, 1]})
+    close(fq.choquet(table, CAR), [0.2, 0.6])
+
+
 def test_a_table_is_not_mistaken_for_a_measure():
     with pytest.raises(TypeError, match="TableMeasure"):
         fq.choquet([1, 2], [0, 0.3, 0.5, 1])

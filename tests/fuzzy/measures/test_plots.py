@@ -64,8 +64,8 @@ def test_the_sugeno_plot_shows_both_curves_and_the_deciding_point():
     ax = fq.plot.sugeno({"a": 0.1, "b": 0.9, "c": 0.7}, PAIRS, ax=given)
     assert ax is given
     assert words(ax.get_xticklabels()) == ["b", "c", "a"]
-    close(ax.lines[0].get_ydata(), [0.9, 0.7, 0.1])
-    close(ax.lines[1].get_ydata(), [0.5, 0.925, 1])
+    close(ax.patches[0].get_data().values, [0.9, 0.7, 0.1])
+    close(ax.patches[1].get_data().values, [0.5, 0.925, 1])
     close(ax.lines[-1].get_xydata(), [[2, 0.7]])
 
 
