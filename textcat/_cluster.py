@@ -9,8 +9,9 @@ import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
-from typing import Any
+from functools import partial
+from itertools import islice, tee
+from typing import Any, TypeVar
 
 from joblib import effective_n_jobs
 
@@ -18,12 +19,13 @@ from textcat._arguments import each_text, examples_of
 from textcat._model import Batch, Model
 from textcat._parallel import in_order
 from textcat._types import IntArray
-from textcat.corpus import Corpus
+from textcat.corpus import Corpus, Document
 from textcat.corpus._tally import Tally
 from textcat.errors import TextcatError, TextcatWarning
 from textcat.training.recipe import Recipe
 from textcat.training.summary import Summary, merge, summarize
 
+T = TypeVar("T")
 _FAN_IN = 4
 _CONNECT_SECONDS = 5
 
@@ -61,7 +63,7 @@ def connect(address: str, n_jobs: int | None) -> Iterator[Any]:
 
 def summarize_on(client: Any, corpus: Corpus, recipe: Recipe, show: Callable[[str], None]) -> Summary:
     """Have workers count a file each, and merge their summaries in a tree."""
-    parts = corpus.parts()
+    parts = _files(corpus)
     with _reporting_failure(client):
         counted = [client.submit(_count, part, recipe, pure=False) for part in parts]
         tallies = []
@@ -83,19 +85,42 @@ def summarize_on(client: Any, corpus: Corpus, recipe: Recipe, show: Callable[[st
 
 def predict_on(client: Any, model: Model, texts: Any) -> Iterator[Batch]:
     """Yield predictions in order. Workers read a corpus's files themselves; other texts are sent to them."""
+    if isinstance(texts, Corpus):
+        return (batch for _, batch in predict_files_on(client, model, texts, keep_cells=False))
+    return _map(client, model, _predict, model.chunks(each_text(texts)))
+
+
+def predict_files_on(
+    client: Any, model: Model, corpus: Corpus, *, keep_cells: bool
+) -> Iterator[tuple[list[Document], Batch]]:
+    """Yield each chunk's documents, less their texts, with their predictions."""
+    for batches, notes in _map(client, model, partial(_predict_file, keep_cells=keep_cells), _files(corpus)):
+        for message in notes:
+            corpus._note(message)
+        yield from batches
+
+
+def _map(client: Any, model: Model, work: Callable[[Model, _Whole], T], parts: Iterable[Any]) -> Iterator[T]:
     if model.decider.strategy.needs_batch:
         raise TextcatError(
             f"{type(model.decider.strategy).__name__} weighs all the documents at once, so it cannot be "
             "spread over a cluster. Predict on one machine, or train with another strategy."
         )
-    parts = texts.parts() if isinstance(texts, Corpus) else model.chunks(each_text(texts))
-    with _reporting_failure(client), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        # A task, unlike scattered data, outlives the worker that holds its result.
-        sent = client.submit(_item, _Whole(model), 0, pure=False)
     with _reporting_failure(client):
-        futures = (client.submit(_predict, sent, _Whole(part), pure=False) for part in parts)
-        yield from chain.from_iterable(in_order(futures, 2 * sum(client.nthreads().values()) + 2))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # A task, unlike scattered data, outlives the worker that holds its result.
+            sent = client.submit(_item, _Whole(model), 0, pure=False)
+        futures = (client.submit(work, sent, _Whole(part), pure=False) for part in parts)
+        yield from in_order(futures, 2 * sum(client.nthreads().values()) + 2)
+
+
+def _files(corpus: Corpus) -> list[Corpus]:
+    if streams := [source.name for source in corpus._sources if source.spool]:
+        raise TextcatError(
+            f"{streams[0]}: workers cannot read a stream. Save it as a file that they can see."
+        )
+    return corpus.parts()
 
 
 class _Whole:
@@ -148,5 +173,17 @@ def _recount(part: Corpus, skip: IntArray, recipe: Recipe) -> Summary:
         return _summarize(part._without(skip), recipe)
 
 
-def _predict(model: Model, part: _Whole) -> list[Batch]:
-    return [model.predict(chunk) for chunk in model.chunks(each_text(part[0]))]
+def _predict(model: Model, texts: _Whole) -> Batch:
+    return model.predict(texts[0])
+
+
+def _predict_file(
+    model: Model, part: _Whole, *, keep_cells: bool
+) -> tuple[list[tuple[list[Document], Batch]], list[str]]:
+    notes: list[str] = []
+    rows, again = tee(part[0]._rows("ignored", keep_cells=keep_cells, note=notes.append))
+    batches = [
+        ([Document(row.id, "", _cells=row._cells) for row in islice(again, len(texts))], model.predict(texts))
+        for texts in model.chunks(row.text for row in rows)
+    ]
+    return batches, notes

@@ -138,7 +138,7 @@ class Model:
             columns,
             scored.degrees[np.arange(len(odds)).repeat(selection.rank), columns],
             selection.confidence,
-            np.where(scored.empty, 0.0, self.review.probability(odds)),
+            np.where(scored.empty, 0.0, self.review.probability(odds, selection.rank)),
             self.review.unfamiliar(scored.known_words, scored.words),
         )
 

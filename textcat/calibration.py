@@ -19,6 +19,7 @@ from textcat.errors import TextcatError, TextcatWarning
 FEW_DOCUMENTS = 20
 _BLOCK_CELLS = 2**20
 _MIN_SLOPE = 0.05
+_ADVICE = "to calibrate on: degrees follow the raw ranking. Add labelled documents."
 # How strongly a category's coefficients are held to those of categories of like frequency.
 _PULL = 3.0
 
@@ -138,14 +139,16 @@ class Calibrator(BaseEstimator):
         # The log-odds are rival·a + min(lead, 0)·b + max(lead, 0)·c + d, a row for each of a, b, c and d.
         # They never fall as scores rise when a, b and c are positive.
         self._curves = np.zeros((4, len(found.support)))
+        few = f"{n} documents are too few" if n > 1 else "1 document is too few"
+        if n < FEW_DOCUMENTS:
+            self._caveat = f"{few} {_ADVICE}"
         if k == 0:
             return self
         if k > 1 and n >= FEW_DOCUMENTS and self._learn_by_category(found):
             return self
         self._learn_from_score(found)
-        if k > 1 or n < FEW_DOCUMENTS:
-            cause = f"{n} documents are too few" if n < FEW_DOCUMENTS else "Held-out scores say too little"
-            self._caveat = f"{cause} to calibrate on: degrees follow the raw ranking. Add labelled documents."
+        if k > 1 and n >= FEW_DOCUMENTS:
+            self._caveat = f"Held-out scores say too little {_ADVICE}"
         return self
 
     def _learn_by_category(self, found: Candidates) -> bool:

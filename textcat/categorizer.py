@@ -214,18 +214,17 @@ class TextCategorizer(BaseEstimator):
         texts: Iterable[str] | Corpus,
         *,
         min_probability: float | None = None,
-        n_jobs: int | None = None,
         client: Any = None,
     ) -> Iterator[Prediction]:
         """Yield what `predict_details` returns, holding only a few chunks of texts at a time.
 
-        ``n_jobs`` overrides the model's own. With a Dask ``client``, workers read a corpus's files.
+        Long streams use ``n_jobs`` processes. With a Dask ``client``, workers read a corpus's files.
         """
         model = self._fitted
         if min_probability is not None:
             number("min_probability", min_probability, 0, 1)
         if client is None:
-            batches = _predict_here(model, each_text(texts), _jobs(self.n_jobs if n_jobs is None else n_jobs))
+            batches = _predict_here(model, each_text(texts), _jobs(self.n_jobs))
         else:
             batches = _cluster.predict_on(client, model, texts)
         return (record for batch in batches for record in batch.records(model.classes, min_probability))

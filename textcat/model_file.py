@@ -15,7 +15,7 @@ from textcat._checks import number, one_of, whole
 from textcat._decider import Decider
 from textcat._model import Model
 from textcat._report import TrainingReport, Trial
-from textcat._review import Review
+from textcat._review import COEFFICIENTS, Review
 from textcat._types import Sparse, State
 from textcat.calibration import Calibrator
 from textcat.errors import TextcatError
@@ -81,15 +81,14 @@ def _model(state: State) -> Model:
     else:
         scorer = _weights(state["weights"], shape)
     calibrator = Calibrator.from_state(state["calibration"])
+    _check_range(calibrator._curves)
     if calibrator._certain.shape != shape[:1]:
         raise ValueError(f"the calibration is not for {shape[0]} categories")
     fewest, most = (whole("a label count", value, 0, shape[0]) for value in state["label_range"])
     if not state["strategy"]["learnt"]:
         raise ValueError("the strategy is not fitted")
     decider = Decider(strategies.from_state(state["strategy"], shape[0]), (fewest, most))
-    review = Review(
-        **{key: number(key, value, -_LARGEST, _LARGEST) for key, value in state["review"].items()}
-    )
+    review = _review(state["review"])
     marks = tuple(whole("a landmark", mark, 0, 2**32) for mark in state["landmarks"])
     return Model(
         recipe, Vocabulary(terms, recipe.text), scorer, calibrator, decider, review, report, counts, marks
@@ -120,6 +119,18 @@ def _report(stored: State) -> TrainingReport:
             },
         },
     )
+
+
+def _review(stored: State) -> Review:
+    coefficients = shaped(stored, "coefficients", (COEFFICIENTS,), np.float64)
+    _check_range(coefficients)
+    floors = (number(key, stored[key], 0, _LARGEST) for key in ("min_known_words", "min_known_share"))
+    return Review(coefficients, *floors)
+
+
+def _check_range(*arrays: Any) -> None:
+    if any(array.dtype.kind != "f" or np.abs(array).max(initial=0) > _LARGEST for array in arrays):
+        raise ValueError("a weight is out of range")
 
 
 def _record(kind: type[T], values: State) -> T:
@@ -167,10 +178,7 @@ def _weights(stored: State, shape: tuple[int, int]) -> TermWeights:
         shaped(stored, "intercepts", shape[:1], np.float64),
     )
     weights = _matrix(stored["weights"], shape, stored["weights"]["data"].dtype.type)
-    if weights.dtype.kind != "f" or any(
-        np.abs(array).max(initial=0) > _LARGEST for array in (idf, intercepts, weights.data)
-    ):
-        raise ValueError("a weight is out of range")
+    _check_range(idf, intercepts, weights.data)
     return TermWeights(weights, intercepts, DocumentWeighting(idf, sublinear=True, unit_length=True))
 
 

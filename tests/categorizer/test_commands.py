@@ -31,7 +31,7 @@ def test_the_options_are_the_librarys():
 
 
 def test_help_loads_nothing_slow():
-    code = "import sys, textcat.cli; textcat.cli.app.main(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys, textcat.cli as c; c.app.main(['--help'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -84,9 +84,11 @@ def test_the_number_of_processes_does_not_change_the_model(tickets, monkeypatch)
 
 @each_scorer
 def test_copies_do_not_flatter_cross_validation(scorer):
-    texts, labels = topics(150, labels=(1, 1), categories=3, own=0, common=12)
+    rng = random.Random(0)
+    texts = [" ".join(f"w{rng.randrange(3000)}" for _ in range(12)) for _ in range(300)]
+    labels = rng.choices("abc", k=300)
     model = TextCategorizer(scorer).fit(texts + [text.upper() for text in texts] * 2, labels * 3)
-    # The labels are independent of the words, so only a leak could do much better than 1 in 3.
+    # The labels are independent of the words, so chance gives 1 in 3, and a leak nearly 1.
     assert model.report_.cross_validation["micro_f1"] < 0.5
 
 

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import os
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from itertools import tee
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from textcat.cli._inputs import corpus_options
+from textcat.cli._settings import dask_client, jobs_option, scheduler_option
 from textcat.cli._terminal import note, progress
 from textcat.corpus import Document, _writers, read_corpus
 from textcat.corpus._messages import count
 from textcat.corpus._names import has_predictions
 
 if TYPE_CHECKING:
-    from textcat.corpus._writers import Predicted
+    from textcat import Corpus, TextCategorizer
+    from textcat.corpus._writers import Results
 
 
 @click.command("predict")
@@ -38,7 +40,8 @@ if TYPE_CHECKING:
     metavar="P",
     help="Mark for review the rows whose labels are less likely than this to be all right.",
 )
-@click.option("--jobs", type=int, metavar="N", help="Number of processes; -1 uses every core.")
+@jobs_option
+@scheduler_option
 @corpus_options
 def command(
     model_path: str,
@@ -47,7 +50,8 @@ def command(
     output: str | None,
     output_format: str | None,
     min_probability: float | None,
-    jobs: int | None,
+    jobs: int,
+    scheduler: str | None,
     reading: dict[str, Any],
 ) -> None:
     """Label new texts with a trained model.
@@ -60,42 +64,40 @@ def command(
 
     if bool(inputs) == bool(texts):
         raise click.UsageError("Give either INPUT (- for standard input) or --text.")
-    if jobs == 0:
-        raise click.BadParameter("must be a number of processes, or -1 for every core.", param_hint="--jobs")
     output = None if output == "-" else output
     format = output_format or ("jsonl" if output is None else _writers.output_format(output))
     _check_output(output, format, (model_path, *inputs))
-    model = textcat.load(model_path)
-    documents, columns = _documents(inputs, texts, reading, as_table=format in _writers.TABLE_FORMATS)
+    model = textcat.load(model_path).set_params(n_jobs=jobs)
+    corpus, as_table = read_corpus(inputs, **reading) if inputs else None, format in _writers.TABLE_FORMATS
+    columns = ["text"] if corpus is None else corpus._columns() if as_table else []
     if has_predictions(columns):
         note("Note: the input's earlier predictions are replaced in the output.")
-
-    waiting: deque[Document] = deque()
     rows = to_review = 0
 
-    def texts_of_documents() -> Iterator[str]:
-        for document in documents:
-            waiting.append(document)
-            yield document.text
-
-    def results(show: Callable[[str], None]) -> Iterator[tuple[Document, Predicted]]:
+    def counted(results: Results, show: Callable[[str], None]) -> Results:
         nonlocal rows, to_review
-        for prediction in model.predict_stream(
-            texts_of_documents(), min_probability=min_probability, n_jobs=jobs
-        ):
+        for document, prediction in results:
             if rows % 1000 == 0:
                 show(f"Labelled {rows:,} documents")
             rows += 1
             to_review += prediction.needs_review
-            yield waiting.popleft(), prediction
+            yield document, prediction
 
     # Rows that scroll by on a terminal are their own sign of progress.
     quiet = output is None and sys.stdout.isatty()
     with (
+        dask_client(scheduler, jobs) as client,
         nullcontext(sys.stdout.buffer) if output is None else _writers.open_output(output) as stream,
         nullcontext(lambda message: None) if quiet else progress() as show,
     ):
-        _writers.write_predictions(results(show), stream, format, columns)
+        if corpus is None:
+            documents = [Document(row, text, _cells={"text": text}) for row, text in enumerate(texts, 1)]
+            results = _here(model, documents, min_probability)
+        elif client is None:
+            results = _here(model, corpus._rows("ignored", keep_cells=as_table), min_probability)
+        else:
+            results = _on_cluster(model, corpus, min_probability, client, keep_cells=as_table)
+        _writers.write_predictions(counted(results, show), stream, format, columns)
     if output is not None:
         note(f"Wrote {count(rows, 'row')} to {output}; {to_review:,} to review.")
     elif not rows:
@@ -112,11 +114,16 @@ def _check_output(output: str | None, format: str, inputs: Iterable[str]) -> Non
                 raise click.UsageError(f"The output would overwrite {path}. Name another file with -o.")
 
 
-def _documents(
-    inputs: tuple[str, ...], texts: tuple[str, ...], reading: dict[str, Any], *, as_table: bool
-) -> tuple[Iterable[Document], list[str]]:
-    """Return the documents, and the columns that a table of predictions keeps."""
-    if texts:
-        return [Document(row, text, _cells={"text": text}) for row, text in enumerate(texts, 1)], ["text"]
-    corpus = read_corpus(inputs, **reading)
-    return corpus._rows("ignored", keep_cells=as_table), corpus._columns() if as_table else []
+def _here(model: TextCategorizer, documents: Iterable[Document], min_probability: float | None) -> Results:
+    rows, again = tee(documents)
+    predictions = model.predict_stream((row.text for row in rows), min_probability=min_probability)
+    return ((next(again), prediction) for prediction in predictions)
+
+
+def _on_cluster(
+    model: TextCategorizer, corpus: Corpus, min_probability: float | None, client: Any, *, keep_cells: bool
+) -> Results:
+    from textcat._cluster import predict_files_on
+
+    for documents, batch in predict_files_on(client, model._model, corpus, keep_cells=keep_cells):
+        yield from zip(documents, batch.records(model.classes_, min_probability), strict=True)

@@ -60,8 +60,9 @@ def assemble(recipe: Recipe, trained: Trained, table: Table, held: HeldOut, tria
     empty = (known == 0) & (recipe.text.char_ngrams == 0)
     mask = decider.select(degrees, empty, None).mask
     odds, exact = evidence(degrees, mask, exactly_one=decider.exactly_one), (mask == Y).all(axis=1)
-    review = Review.learn(odds[~empty], exact[~empty], table.known_words, table.words)
-    accepted = AcceptanceTally().add(review.probability(odds), exact, review.unfamiliar(known, words))
+    ranks = mask.sum(axis=1)
+    review = Review.learn(odds[~empty], ranks[~empty], exact[~empty], table.known_words, table.words)
+    accepted = AcceptanceTally().add(review.probability(odds, ranks), exact, review.unfamiliar(known, words))
     # A category that these documents lack would only lower the macro average.
     present = np.flatnonzero(Y.any(axis=0))
     figures = {f"{average}_f1": f1(Y, mask, average) for average in AVERAGES}

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcat._folds import document_keys, folds_of
+from textcat._folds import document_keys
 from textcat._types import HashArray, IntArray, Sparse
 from textcat.errors import TextcatError
 from textcat.scorers.counts import Counts
@@ -63,10 +63,6 @@ class Table:
     @cached_property
     def counts(self) -> Counts:
         return Counts.of(self.X, self.Y, self.copies)
-
-    def folds(self) -> IntArray:
-        """Return a fold for each row. A small corpus gets more, so that each trains on most of it."""
-        return folds_of(self.keys, 5 if len(self.keys) < 2000 else 3)
 
 
 def familiar_words(

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from textcat._folds import folds_of
 from textcat._parallel import Pool
 from textcat._types import FloatArray, IntArray, Sparse
 from textcat.calibration import Calibrator, Candidates, row_blocks
@@ -19,6 +20,7 @@ from textcat.training.recipe import Rule
 
 # Strategies learn from a dense matrix, which stops at this many scores.
 _DENSE_CELLS = 10_000_000
+_FEW_DOCUMENTS, _RARE = 2000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,7 @@ class CrossValidation:
 
     def held_out(self, enough: int, show: Callable[[int, int], None] = lambda fold, of: None) -> HeldOut:
         """Score as many folds as it takes to hold out ``enough`` documents."""
-        folds = self.table.folds()
+        folds = folds_of(self.table.keys, self._n_folds())
         sizes = np.bincount(folds).cumsum()
         needed = min(int(sizes.searchsorted(enough)) + 1, len(sizes))
         rows = np.flatnonzero(folds < needed)
@@ -68,6 +70,14 @@ class CrossValidation:
                     yield at, scores
 
         return HeldOut(rows, Y, Candidates.of(blocks(), Y), dense)
+
+    def _n_folds(self) -> int:
+        """Take more folds where a third of the documents would be missed, so far as they are cheap."""
+        few = len(self.table.keys) < _FEW_DOCUMENTS
+        if isinstance(self.rule, Weighting):
+            support = (self.counts or self.table.counts).in_category
+            return 10 if few or np.median(support) < _RARE else 3
+        return 5 if few else 3
 
     def _scorer(self, folds: IntArray, fold: int) -> Scorer:
         table = self.table

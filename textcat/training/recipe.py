@@ -22,7 +22,7 @@ Rule: TypeAlias = Weighting | LinearSVM | PerCategory
 #: `TextCategorizer`'s parameters; None is "not named".
 Settings: TypeAlias = Mapping[str, Any]
 
-_MACRO_RARE_BOOST = 0.4
+_MACRO_RARE_BOOST = 0.3
 _PAPER_TEXT = TextOptions(stop_words="english")
 _DEFAULT_TEXT = {
     **dict.fromkeys(WEIGHTINGS, _PAPER_TEXT),

@@ -18,7 +18,7 @@ from textcat.training.tune_cut import Judge, noise
 # The sample shrinks from the larger size as entries times categories pass the budget.
 SAMPLE_SIZES, _BUDGET = (6_000, 24_000), 1.5e8
 _HELD_OUT = 2_500
-_COST_STEP = 2.5
+_COST_STEP, _NGRAM, _SMALL = 2.5, 4, 1000
 
 
 class Outcome(NamedTuple):
@@ -37,6 +37,9 @@ class Search:
         self._examples, self._settings, self._pool, self._show = examples, settings, pool, show
         work = examples.table(start.text).X.nnz * len(examples.classes) / len(examples)
         self._size = int(min(max(_BUDGET / work, SAMPLE_SIZES[0]), SAMPLE_SIZES[1]))
+        if len(examples) < _SMALL and settings["scorer"] == "auto" and settings["char_ngrams"] is None:
+            # Few texts share few whole words, and are too few for a search to show it reliably.
+            start = replace(start, text=replace(start.text, char_ngrams=_NGRAM))
         self._start, self._tried = start, dict[str, float]()
 
     def run(self) -> tuple[Outcome, list[Trial]]:
@@ -58,13 +61,13 @@ class Search:
     def _tune(self, best: Outcome) -> Outcome:
         if isinstance(best.recipe.rule, Weighting):
             best = self._tune_weighting(best)
+        if isinstance(best.recipe.rule, LinearSVM):
+            best = self._tune_cost(best)
         text = best.recipe.text
         best = self._vary(best, "stop_words", "none" if text.stop_words == "english" else "english")
         best = self._vary(best, "opening_weight", 1 if text.opening_weight > 1 else 3)
-        if isinstance(best.recipe.rule, LinearSVM):
-            best = self._tune_cost(best)
         best = self._vary(best, "word_pairs", True)
-        return self._vary(best, "char_ngrams", 4)
+        return self._vary(best, "char_ngrams", 0 if text.char_ngrams else _NGRAM)
 
     def _tune_cost(self, best: Outcome) -> Outcome:
         start = best
@@ -80,16 +83,15 @@ class Search:
     def _tune_weighting(self, best: Outcome) -> Outcome:
         """Run the search that Di Nunzio and Micarelli propose."""
         name = best.recipe.settings()["scorer"]
-        if self._settings["scorer"] == "gaussian":
-            # "simple" does without Expressiveness, and "product" without a Gaussian, and so has no variance.
-            for weighting in ("simple", "product")[: 1 + (self._settings["variance_scale"] is None)]:
-                best = self._better(
-                    best, replace(best.recipe, rule=Recipe.of(self._settings, weighting).rule)
-                )
         if name == "correlation":
             best = self._vary(best, "power", 1.0, 1.5, 2.0)
-        elif best.recipe.settings()["scorer"] != "product":
-            best = self._vary(best, "variance_scale", 0.5, 2.0, 4.0)
+        elif name != "product":
+            best = self._vary(best, "variance_scale", 0.5, 2.0, 4.0, 16.0)
+        if self._settings["scorer"] == "gaussian":
+            # "simple" does without Expressiveness, and "product" without a Gaussian, and so has no variance.
+            recipe = best.recipe
+            for weighting in ("simple", "product")[: 1 + (self._settings["variance_scale"] is None)]:
+                best = self._better(best, replace(recipe, rule=replace(recipe.rule, weighting=weighting)))
         best = self._vary(best, "normalize", "sum", "activated")
         bars = (MIN_EXPRESSIVENESS,) if name == "correlation" else (0.0,)
         best = self._vary(best, "min_expressiveness", *bars, 0.8, 0.9, 0.95)

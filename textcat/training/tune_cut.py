@@ -25,15 +25,17 @@ _PAIRS = (
     (fq.somewhat(fq.most), fq.most),
     (fq.most, fq.most),
     (fq.identity, fq.identity),
-    (fq.identity, fq.somewhat(fq.identity)),
+    (fq.most, fq.somewhat(fq.most)),
+    (fq.very(fq.identity), fq.somewhat(fq.most)),
+    (fq.very(fq.very(fq.identity)), fq.somewhat(fq.identity)),
 )
 _CONJUNCTIONS = ("minimum", "harmonic", "product")
-_RARE_BOOSTS = (0.0, 0.2, 0.4, 0.6)
+_RARE_BOOSTS = (0.0, 0.15, 0.3, 0.45, 0.6)
 
 
 def noise(held: HeldOut) -> float:
     """Return the gain in F1 below which a default is kept, since chance alone could give it."""
-    return 0.06 / math.sqrt(len(held.rows))
+    return 0.06 / math.sqrt(len(held.rows)) + 1 / len(held.rows)
 
 
 class Judge:
