@@ -214,6 +214,20 @@ def test_a_damaged_calibration_is_refused(threshold, damage):
     assert "c: the calibration file is damaged" in threshold("new.csv", "--calibration", "c").err
 
 
+@pytest.mark.parametrize(
+    ("name", "when_saved"),
+    [
+        ("format-1.calibration", {"corn": 0.996558, "oil": 0.869373}),
+        ("format-1-ranked.calibration", {"corn": 0.99792, "oil": 0.950073}),
+    ],
+)
+def test_a_calibration_of_format_1_opens_for_good(threshold, name, when_saved):
+    write_csv("new.csv", NAMES, [[-12, -20, -14, -21], [-22, -21, -20, -23]])
+    outcome = threshold("new.csv", "--calibration", Path(__file__).parent / "fixtures" / name)
+    assert outcome.labels == [["corn", "oil"], []]
+    assert outcome.records[0]["scores"] == pytest.approx(when_saved, abs=2e-6)
+
+
 def test_help_names_every_strategy_and_loads_no_numerical_library():
     assert _STRATEGIES == _registry.NAMES
     script = "import sys, textcat.cli.threshold; sys.exit('numpy' in sys.modules)"

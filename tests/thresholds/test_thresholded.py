@@ -35,7 +35,7 @@ def quality(model, labels=Y):
     return f1_score(labels[TEST], predicted, average="micro")
 
 
-@parametrize_with_checks([ThresholdedClassifier(RidgeClassifier(), QuantifiedCut())])
+@parametrize_with_checks([ThresholdedClassifier(RidgeClassifier(), QuantifiedCut()), GaussianWeighting()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
