@@ -10,17 +10,18 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import sympy
 
-from fuzzyquant.symbolic._box import Box, simplest
+from fuzzyquant.symbolic._box import Box
 from fuzzyquant.symbolic._terms import ZERO, Exp, Line, Product, Sum, Term, minus, walk
 
 #: The most that the polynomial's degree, and the number of the formula's conjugates, may be.
 MAX_DEGREE = 96
 MAX_CONJUGATES = 16
+_MAX_BISECTIONS = 400
 
 _X = sympy.Symbol("x")
 
@@ -117,26 +118,54 @@ def separating_points(terms: Iterable[Term], box: Box) -> list[Fraction] | None:
     critical = dict.fromkeys(terms)
     for node in [node for term in critical for node in walk(term) if isinstance(node, Product)]:
         critical |= {base: None for base, power in node.factors if power < 0}
-    polynomials = []
+    whole = sympy.Poly(1, _X, domain=sympy.QQ)
     for term in critical:
         if box.range(term).low > 0 or box.range(term).high < 0:
             continue
         if (polynomial := vanishing_polynomial(term)) is None:
             return None
-        if polynomial.degree() > 0:
-            polynomials.append(polynomial)
-    # With the ends among the zeros, no interval around another zero can hide the stretch beside an end.
-    ends = {
-        side: sympy.Rational(end)
-        for side, end in (("inf", box.low), ("sup", box.high))
-        if isinstance(end, Fraction)
-    }
-    polynomials += [sympy.Poly(_X - end, _X) for end in ends.values()]
-    found = sympy.intervals(polynomials, strict=True, **ends)
-    zeros = sorted((Fraction(a.p, a.q), Fraction(b.p, b.q)) for (a, b), _ in found)
-    gaps = [(a[1], b[0]) for a, b in pairwise(zeros)] + [(zeros[-1][1], zeros[-1][1] + 3)] * (
-        "sup" not in ends
-    )
-    if any(start >= end for start, end in gaps):
-        return None
-    return [simplest(start + (end - start) / 3, end - (end - start) / 3) for start, end in gaps]
+        if polynomial.degree() > 0 and (whole := whole.lcm(polynomial)).degree() > 2 * MAX_DEGREE:
+            return None
+    coefficients = [int(c) for c in whole.clear_denoms()[1].all_coeffs()]
+    low = Fraction(box.low)
+    past_all_zeros = abs(low) + 2 + max(map(abs, coefficients)) // abs(coefficients[0])  # Cauchy's bound
+    return _between_zeros(coefficients, low, box.high if isinstance(box.high, Fraction) else past_all_zeros)
+
+
+def _between_zeros(coefficients: list[int], low: Fraction, high: Fraction) -> list[Fraction] | None:
+    """Return a point in each stretch into which a square-free polynomial's zeros divide (low, high).
+
+    sympy's own isolation looks at the whole real line, and can take minutes over zeros far from here.
+    """
+    points, stack = [], [(low, high)]
+    for _ in range(_MAX_BISECTIONS):
+        if not stack:
+            return points
+        start, end = stack.pop()
+        zeros, sampled_ends = _most_zeros(coefficients, start, end), (start != low) + (end != high)
+        if zeros < sampled_ends:
+            continue
+        middle = Box(start, end).middle()
+        while not sum(c * middle**i for i, c in enumerate(reversed(coefficients))):
+            middle = Box(start, middle).middle()
+        points.append(middle)
+        stack += [(start, middle), (middle, end)]
+    return None
+
+
+def _most_zeros(coefficients: list[int], low: Fraction, high: Fraction) -> int:
+    """Bound the number of zeros in (low, high), by Descartes' rule of signs."""
+    scale = math.lcm(low.denominator, high.denominator)
+    start, width = int(low * scale), int((high - low) * scale)
+    moved = _shifted([c * scale**i for i, c in enumerate(coefficients)], start)
+    # The zeros in the interval become those in (0, 1), and then all the positive ones.
+    signs = [c > 0 for c in _shifted([c * width**i for i, c in enumerate(reversed(moved))], 1) if c]
+    return sum(a != b for a, b in pairwise(signs))
+
+
+def _shifted(coefficients: list[int], by: int) -> list[int]:
+    """Return the coefficients of p(x + by), highest first."""
+    shifted = list(coefficients)
+    for stop in range(len(shifted), 1, -1):
+        shifted[:stop] = accumulate(shifted[:stop], lambda total, c: total * by + c)
+    return shifted
