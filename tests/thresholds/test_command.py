@@ -11,7 +11,7 @@ from tests.thresholds.command import NAMES, margins, names_of, write_csv, write_
 from textcat import Calibrator
 from textcat._archive import read_archive, write_archive
 from textcat._scores import cutting
-from textcat.cli.threshold import _STRATEGIES
+from textcat.cli._settings import THRESHOLDS
 from textcat.evaluation import score_labels
 from textcat.thresholds import _registry
 
@@ -229,6 +229,6 @@ def test_a_calibration_of_format_1_opens_for_good(threshold, name, when_saved):
 
 
 def test_help_names_every_strategy_and_loads_no_numerical_library():
-    assert _STRATEGIES == _registry.NAMES
+    assert THRESHOLDS == _registry.NAMES
     script = "import sys, textcat.cli.threshold; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2]).returncode == 0

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from textcat.cli._inputs import _OPTIONS
+from textcat.cli._settings import THRESHOLDS
 from textcat.cli._terminal import note
 from textcat.corpus import Document, _writers
 from textcat.corpus._label_names import read_label_names
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from textcat._scores.rows import Request
     from textcat.thresholds import Strategy
 
-# The registry has these too, but importing it would make --help wait for scikit-learn.
-_STRATEGIES = ("quantified", "sibling", "rcut", "pcut", "scut", "rtcut", "scutfbr", "scutfbr0", "global")
 _FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "parquet")
 _READING = {
     name: settings
@@ -57,9 +56,9 @@ def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--calibration", metavar="FILE", help="Use a saved calibration, with its strategy.")
 @click.option(
     "--threshold",
-    type=click.Choice(_STRATEGIES, case_sensitive=False),
+    type=click.Choice(THRESHOLDS, case_sensitive=False),
     metavar="NAME",
-    help=f"One of {', '.join(_STRATEGIES)}. Default: quantified; the others need --held-out.",
+    help=f"One of {', '.join(THRESHOLDS)}. Default: quantified; the others need --held-out.",
 )
 @click.option(
     "--optimize",
