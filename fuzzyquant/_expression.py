@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import FloatArray, as_floats
@@ -55,6 +56,10 @@ class Expression(ABC):
     def __call__(self, x: Any) -> float | FloatArray:
         """Return the degree at a number, or the degrees at an array of any shape. NaN gives NaN."""
         array = as_floats(x, name="x")
+        if array is not x and getattr(x, "dtype", None) == np.float32:
+            # As a float32, 0.7 is 1e-8 short of 0.7, which would put it on the wrong side of a jump.
+            for jump in self._tree._jumps():
+                array[array == np.float32(jump)] = jump
         return self._evaluate(array) if array.ndim else self._evaluate(array.reshape(1)).item()
 
     def and_(self, other: Self, *, norm: str | Connective = "minimum") -> Self:

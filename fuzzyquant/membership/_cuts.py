@@ -15,7 +15,7 @@ from fuzzyquant.membership._tree import Membership, grid
 from fuzzyquant.symbolic._box import Box, simplest, value_of
 from fuzzyquant.symbolic._intervals import Bound
 from fuzzyquant.symbolic._pieces import Piece, exact_ends, pieces_of
-from fuzzyquant.symbolic._terms import ONE, ZERO, Line, Term, minus, rational
+from fuzzyquant.symbolic._terms import ONE, ZERO, Line, Term, branches, minus, rational
 
 _GRID_STEPS = 4096
 _RESOLUTION = Fraction(1, 2**60)  # finer than a float
@@ -72,36 +72,48 @@ def _divided(whole: Term, level: Fraction, cell: Box) -> Iterator[tuple[Bound, B
     queue, boxes = deque([(whole, cell)]), 0
     while queue:
         term, box = queue.popleft()
-        term, low, high, boxes = box.resolved(term), box.low, box.high, boxes + 1
-        bounds = box.range(term)
-        if bounds.high < level or bounds.high <= 0:
-            continue
-        if isinstance(term, Line) and term.slope and low < (x := (level - term.offset) / term.slope) < high:
-            yield (x, high) if term.slope > 0 else (low, x)
-        elif bounds.low > 0 if not level else box.is_nonnegative(minus(term, Line(level))):
-            yield low, high
-        elif boxes > _MAX_BOXES or _is_tiny(low, high, cell):
-            x = (
-                simplest(low, high)
-                if isinstance(low, Fraction) and isinstance(high, Fraction)
-                else box.middle()
-            )
-            if boxes > _MAX_BOXES:
-                yield from [(low, high)] * _is_in(Piece(term, False), level, box.middle())
-            elif level and cell.low < x < cell.high:
-                yield x, x
-            elif not level and _is_in(Piece(term, False), level, box.middle()):
-                yield low, high
-        elif not (level and box.is_nonnegative(minus(Line(level * (1 - _RESOLUTION**2)), term))):
-            # That second look, from the ends, is what keeps the boxes few beside a smooth peak.
+        term, boxes = box.resolved(term), boxes + 1
+        parts = _settled(term, level, box)
+        if parts is None and boxes > _MAX_BOXES:
+            parts = _judged_at(box.middle(), term, level, box)
+        if parts is None and (x := _lone_point(box, cell)) is not None:
+            parts = [(x, x)] if level else _judged_at(box.middle(), term, level, box)
+        if parts is None:
             queue.extend((term, half) for half in box.halves())
+        else:
+            yield from (part for part in parts if part[0] < cell.high and part[1] > cell.low)
 
 
-def _is_tiny(low: Bound, high: Bound, cell: Box) -> bool:
-    if isinstance(low, float) or isinstance(high, float):
-        return False
-    scale = max(abs(low), abs(high)) or 1
-    return high - low <= _RESOLUTION * (scale if low * high > 0 else min(cell.high - cell.low, 1))
+def _judged_at(x: Fraction, term: Term, level: Fraction, box: Box) -> list[tuple[Bound, Bound]]:
+    return [(box.low, box.high)] * _is_in(Piece(term, proper=False), level, x)
+
+
+def _settled(term: Term, level: Fraction, box: Box) -> list[tuple[Bound, Bound]] | None:
+    """Return the parts of a box that are in the cut, or None if it must be divided to tell."""
+    low, high, bounds = box.low, box.high, box.range(term)
+    ends = [end for end in (low, high) if isinstance(end, Fraction)]
+    if bounds.high < level or bounds.high <= 0:
+        return []
+    if isinstance(term, Line) and term.slope and low < (x := (level - term.offset) / term.slope) < high:
+        return [(x, high) if term.slope > 0 else (low, x)]
+    if box.is_nonnegative(minus(term, Line(level))) if level else bounds.low > 0:
+        return [(low, high)]
+    if level in (0, 1) and branches(term) == [term]:  # it stays at 0 or 1 throughout, or nowhere
+        touches = [(end, end) for end in ends if level and value_of(term, end).low == 1]
+        return _judged_at(box.middle(), term, level, box) + list(touches)
+    if len(ends) == 1 and bounds.high <= bounds.low + _RESOLUTION * (level or 1):  # a tail beside the level
+        return _judged_at(ends[0], term, level, box)
+    # A second look, from the ends, keeps the boxes few beside a smooth peak.
+    return [] if level and box.is_nonnegative(minus(Line(level * (1 - _RESOLUTION**2)), term)) else None
+
+
+def _lone_point(box: Box, cell: Box) -> Fraction | None:
+    """Return the point that stands for a box too narrow for floats."""
+    low, high = box.low, box.high
+    if not (isinstance(low, Fraction) and isinstance(high, Fraction)):
+        return None
+    scale = max(abs(low), abs(high)) if low * high > 0 else min(cell.high - cell.low, 1)
+    return simplest(low, high) if high - low <= _RESOLUTION * scale else None
 
 
 def _sampled_cut(tree: Membership, level: float, low: float, high: float) -> list[tuple[float, float]]:

@@ -75,6 +75,9 @@ class Linear(Membership):
         np.minimum(np.maximum(degrees, _FLOOR, out=degrees), _CEILING, out=degrees)
         return degrees
 
+    def _jumps(self) -> set[float]:
+        return {jump for jump, _ in self._table[2]}
+
     def _landmarks(self) -> set[Fraction]:
         return {knot.x for knot in self._knots}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -49,10 +49,9 @@ class Membership(Expression):
         """Whether some part is the user's own function, and so has no formula."""
         return any(operand._opaque for operand in self._operands)
 
-    def _nodes(self) -> Iterator[Membership]:
-        yield self
-        for operand in self._operands:
-            yield from operand._nodes()
+    def _jumps(self) -> set[float]:
+        """Return the points where a shape in it jumps."""
+        return {point for operand in self._operands for point in operand._jumps()}
 
     def _landmarks(self) -> set[Fraction]:
         """Return the breakpoints, and points that frame each smooth shape, for grids and plots."""

@@ -43,7 +43,7 @@ def _amount(function: str, proportion: Number | None, count: Number | None) -> t
     return amount, False
 
 
-def _spoken(amount: Fraction, absolute: bool) -> str:
+def spoken(amount: Fraction, absolute: bool) -> str:
     """Write an amount so that a phrase reads it back as the same kind."""
     if absolute:
         return as_text(amount) + " items" * (0 < amount < 1)
@@ -57,7 +57,7 @@ def _crisp(
     return Quantifier._written(
         step(amount, rising=rising, inclusive=inclusive),
         absolute,
-        f"{function.replace('_', ' ')} {_spoken(amount, absolute)}",
+        f"{function.replace('_', ' ')} {spoken(amount, absolute)}",
         f"{function}({'count=' * absolute}{as_code(amount)})",
     )
 
@@ -114,7 +114,7 @@ def about(
     return Quantifier._written(
         triangle(amount - width, amount, amount + width),
         absolute,
-        f"about {_spoken(amount, absolute)}" + f" ± {_spoken(width, absolute)}" * (width != usual),
+        f"about {spoken(amount, absolute)}" + f" ± {spoken(width, absolute)}" * (width != usual),
         f"about({'count=' * absolute}{as_code(amount)}, spread={as_code(width)})",
     )
 

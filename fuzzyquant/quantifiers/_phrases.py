@@ -45,6 +45,9 @@ _BOUNDS = {
     "more than": _named.more_than,
     "fewer than": _named.fewer_than,
     "less than": _named.fewer_than,
+    "no more than": _named.at_most,
+    "no fewer than": _named.at_least,
+    "no less than": _named.at_least,
 }
 _SHAPES: dict[str, Callable[..., membership.Membership | Quantifier]] = {
     "ramp": membership.ramp,
@@ -190,7 +193,7 @@ class _Parser:
         if self.take("between"):
             return self.between()
         known = [*_NAMED, *_PREFIXES, *_BOUNDS, *_SHAPES, "about", "exactly", "between"]
-        guesses = difflib.get_close_matches(self.tokens[0], known, 1) if self.tokens else []
+        guesses = difflib.get_close_matches(self.tokens[0], known, 1, cutoff=0.7) if self.tokens else []
         self.fail("a quantifier", f" Did you mean {guesses[0]!r}?" if guesses else f" Try {_EXAMPLES}.")
 
     def between(self) -> Quantifier:
@@ -253,4 +256,6 @@ def _between(least: dict[str, Fraction], greatest: dict[str, Fraction]) -> Quant
     quantifier = _named.at_least(**least) & _named.at_most(**greatest)
     if max(least.values()) > max(greatest.values()):
         raise ValueError("'between' takes the smaller amount first.")
-    return quantifier
+    low, high = (_named.spoken(max(amount.values()), quantifier.absolute) for amount in (least, greatest))
+    name = f"exactly {low}" if low == high else f"between {low} and {high}"
+    return Quantifier._written(quantifier.membership, quantifier.absolute, name, repr(quantifier))

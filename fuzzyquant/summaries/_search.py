@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+import warnings
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +28,7 @@ def summarize(
     quantifiers: Iterable[Quantifier | str] | Quantifier | str = (most, almost_all),
     *,
     subject: str = "rows",
-    about: Hashable | list[Hashable] | None = None,
+    about: Hashable | Iterable[Hashable] | None = None,
     max_qualifiers: int = 1,
     min_truth: float = 0.7,
     min_focus: float = 0.05,
@@ -192,9 +193,15 @@ def _read_variables(
     return list(chosen.values())
 
 
-def _read_targets(variables: list[LinguisticVariable], about: Hashable | list[Hashable] | None) -> set[int]:
+def _read_targets(
+    variables: list[LinguisticVariable], about: Hashable | Iterable[Hashable] | None
+) -> set[int]:
     names = [variable.name for variable in variables]
-    wanted = names if about is None else about if isinstance(about, list) else [about]
+    if about is None:
+        return set(range(len(names)))
+    # A tuple can also be the name of one column.
+    lone = isinstance(about, str) or (isinstance(about, tuple) and about in names)
+    wanted: list[Hashable] = list(about) if isinstance(about, Iterable) and not lone else [about]
     for name in wanted:
         if name not in names:
             raise ValueError(f"about names {name!r}, but the variables are: {', '.join(map(repr, names))}.")
@@ -209,6 +216,13 @@ def _read_degrees(table: Table, variables: list[LinguisticVariable]) -> FloatArr
                 f"Column {variables[0].name!r} has {parts[0].shape[1]:,} rows, "
                 f"but column {variable.name!r} has {part.shape[1]:,}."
             )
+        for (term, meaning), row in zip(variable.terms.items(), part, strict=True):
+            if isinstance(meaning, Collection) and len(row) and not (row == 1).any():
+                warnings.warn(
+                    f"No row of column {variable.name!r} has any of the values listed for {term!r}. "
+                    "Check their spelling or, for a range of numbers, use a shape such as triangle(a, b, c).",
+                    stacklevel=3,
+                )
     return np.concatenate(parts)
 
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fuzzyquant._notation import printable
 from fuzzyquant.quantifiers import Quantifier
 from fuzzyquant.summaries._variable import LinguisticVariable
 
 
-@dataclass(frozen=True, repr=False)
-class Summary:
+class Summary(NamedTuple):
     """A sentence "Q B are P" about a table, as `summarize` returns it. ``str`` gives the sentence.
 
     >>> import fuzzyquant as fq

@@ -137,7 +137,8 @@ def _between_zeros(coefficients: list[int], low: Fraction, high: Fraction) -> li
 
     sympy's own isolation looks at the whole real line, and can take minutes over zeros far from here.
     """
-    points, stack = [], [(low, high)]
+    points: list[Fraction] = []
+    stack = [(low, high)]
     for _ in range(_MAX_BISECTIONS):
         if not stack:
             return points

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 #: A sampled gap below this may be rounding.
 NOISE = 1e-9
+_LONGEST_NAME = 160
 _OPAQUE = "your own function has no formula to prove it from, and sampling found no witness"
 
 
@@ -74,6 +75,11 @@ def _steps(start: Fraction, room: Fraction | float) -> Iterator[Fraction]:
             yield start + step if room > 0 else start - step
 
 
+def _quoted(quantifier: Quantifier) -> str:
+    name = str(quantifier)
+    return f"'{name}'" if len(name) <= _LONGEST_NAME else f"'{name[:_LONGEST_NAME]}…'"
+
+
 def _refuted(claim: str, witness: list[Fraction], reason: str) -> Verdict:
     points = tuple(number if isinstance(number := plain(x), Fraction) else float(number) for x in witness)
     return Verdict(False, points, claim, reason)
@@ -94,7 +100,7 @@ def _unsettled(claim: str, low: Fraction | float, high: Fraction | float) -> Ver
 
 def monotone(quantifier: Quantifier, way: int) -> Verdict:
     """Decide whether it never falls (way 1) or never rises (way −1)."""
-    claim = f"'{quantifier}' is {'non-decreasing' if way > 0 else 'non-increasing'}"
+    claim = f"{_quoted(quantifier)} is {'non-decreasing' if way > 0 else 'non-increasing'}"
     curve = _Curve(quantifier)
     if -way not in curve.tree._directions(*quantifier._domain):
         return Verdict(True, None, claim, f"none of its parts can make it {'fall' if way > 0 else 'rise'}")
@@ -148,7 +154,7 @@ def _ordered(lower: Term, upper: Term, x: Fraction) -> bool:
 
 
 def regular(quantifier: Quantifier) -> Verdict:
-    claim = f"'{quantifier}' is regular"
+    claim = f"{_quoted(quantifier)} is regular"
     if quantifier.absolute:
         return Verdict(False, None, claim, "it takes counts, not proportions")
     curve, open_end = _Curve(quantifier), None
@@ -173,12 +179,12 @@ def regular(quantifier: Quantifier) -> Verdict:
 
 def implies(first: Quantifier, second: Quantifier) -> Verdict:
     lower, upper = _Curve(first), _Curve(second)
-    return _nowhere_above([(lower, upper)], f"'{first}' implies '{second}'")
+    return _nowhere_above([(lower, upper)], f"{_quoted(first)} implies {_quoted(second)}")
 
 
 def equals(first: Quantifier, second: Quantifier) -> Verdict:
     one, other = _Curve(first), _Curve(second)
-    return _nowhere_above([(one, other), (other, one)], f"'{first}' equals '{second}'")
+    return _nowhere_above([(one, other), (other, one)], f"{_quoted(first)} equals {_quoted(second)}")
 
 
 def _nowhere_above(pairs: list[tuple[_Curve, _Curve]], claim: str) -> Verdict:

@@ -67,7 +67,18 @@ def test_a_bad_phrase_is_explained(phrase, message):
 
 
 PHRASES = st.recursive(
-    st.sampled_from(["most", "few", "all", "some", "at least 1/3", "about 40% ± 5%", "power(1.5)"]),
+    st.sampled_from(
+        [
+            "most",
+            "between 1/3 and 50%",
+            "exactly 20%",
+            "all",
+            "some",
+            "at least 1/3",
+            "about 40% ± 5%",
+            "power(1.5)",
+        ]
+    ),
     lambda inner: (
         st.builds("{} ({})".format, st.sampled_from(["not", "very", "definitely", "dual of"]), inner)
         | st.builds("({})^1.5".format, inner)

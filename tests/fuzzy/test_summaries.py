@@ -147,3 +147,14 @@ def test_a_table_without_rows_has_no_summaries():
 def test_a_mistake_is_named(table, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         fq.summarize(table, **options)
+
+
+def test_summaries_make_a_data_frame():
+    frame = pd.DataFrame(fq.summarize(STAFF, [AGE, PAY], about=("pay",)))
+    assert frame["quantifier"].tolist() == [fq.almost_all] * 2
+    assert frame["focus"].tolist() == [5 / 8, 3 / 8]
+
+
+def test_corners_taken_for_a_shape_draw_a_warning():
+    with pytest.warns(UserWarning, match="triangle"):
+        fq.summarize(STAFF, [LinguisticVariable("age", {"young": [0, 20, 40]})])
