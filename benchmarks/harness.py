@@ -36,3 +36,10 @@ def compare(
         peak = f"{peak_megabytes(rivals[name]):9.1f} MB" if memory else ""
         print(f"  {name:<40}{seconds * 1e3:12.3f} ms{baseline / seconds:9.2f} x as fast{peak}", flush=True)
     return medians
+
+
+def print_rows(title: str, headers: list[str], rows: list[list[str]]) -> None:
+    """Print a table in Markdown, ready for the manual."""
+    print(f"\n{title}\n")
+    for row in (headers, ["---"] * len(headers), *rows):
+        print(f"| {' | '.join(row)} |", flush=True)

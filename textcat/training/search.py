@@ -91,7 +91,7 @@ class Search:
             # "simple" does without Expressiveness, and "product" without a Gaussian, and so has no variance.
             recipe = best.recipe
             for weighting in ("simple", "product")[: 1 + (self._settings["variance_scale"] is None)]:
-                best = self._better(best, replace(recipe, rule=replace(recipe.rule, weighting=weighting)))
+                best = self._better(best, _changed(recipe, "weighting", weighting))
         best = self._vary(best, "normalize", "sum", "activated")
         bars = (MIN_EXPRESSIVENESS,) if name == "correlation" else (0.0,)
         best = self._vary(best, "min_expressiveness", *bars, 0.8, 0.9, 0.95)
@@ -100,10 +100,7 @@ class Search:
     def _vary(self, best: Outcome, key: str, *values: Any) -> Outcome:
         recipe = best.recipe
         for value in values if self._settings[key] is None else ():
-            if hasattr(recipe.text, key):
-                best = self._better(best, replace(recipe, text=replace(recipe.text, **{key: value})))
-            else:
-                best = self._better(best, replace(recipe, rule=replace(recipe.rule, **{key: value})))
+            best = self._better(best, _changed(recipe, key, value))
         return best
 
     def _better(self, best: Outcome, recipe: Recipe) -> Outcome:
@@ -120,3 +117,9 @@ class Search:
         held = validation.held_out(_HELD_OUT)
         f1 = self._tried[description] = Judge(held, self._examples.label_range).f1(recipe)
         return Outcome(recipe, f1, noise(held), validation)
+
+
+def _changed(recipe: Recipe, key: str, value: Any) -> Recipe:
+    if hasattr(recipe.text, key):
+        return replace(recipe, text=replace(recipe.text, **{key: value}))
+    return replace(recipe, rule=replace(recipe.rule, **{key: value}))

@@ -1,0 +1,100 @@
+"""Rival categorizers, set up as their own manuals advise. Each is trained when it is made."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.svm import LinearSVC
+
+
+class ScikitLearn:
+    """Sublinear TF-IDF less stop words, and a linear SVM for each category."""
+
+    class_weight: str | None = None
+
+    def __init__(self, texts: list[str], labels: list[list[str]]) -> None:
+        self.vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english")
+        self.binarizer = MultiLabelBinarizer()
+        self.learn(self.vectorizer.fit_transform(texts), self.binarizer.fit_transform(labels))
+
+    def learn(self, X: object, Y: NDArray[np.int64]) -> None:
+        self.model = OneVsRestClassifier(LinearSVC(class_weight=self.class_weight, random_state=0)).fit(X, Y)
+
+    def margins(self, X: object) -> NDArray[np.float64]:
+        return self.model.decision_function(X)
+
+    def predict(self, texts: list[str]) -> list[tuple[str, ...]]:
+        """Give every label with a positive margin, and at least the best one."""
+        margins = self.margins(self.vectorizer.transform(texts))
+        return self.binarizer.inverse_transform((margins > 0) | (margins == margins.max(axis=1)[:, None]))
+
+
+class Balanced(ScikitLearn):
+    """The same with balanced classes, which is slower and more accurate."""
+
+    class_weight = "balanced"
+
+    def learn(self, X: object, Y: NDArray[np.int64]) -> None:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            super().learn(X, Y)
+
+
+class LibMultiLabel(ScikitLearn):
+    """The same vectors, with LibMultiLabel's cost-sensitive one-vs-rest SVMs."""
+
+    def learn(self, X: object, Y: NDArray[np.int64]) -> None:
+        from libmultilabel import linear
+        from scipy.sparse import csr_matrix
+
+        np.random.seed(0)  # noqa: NPY002 - its folds come from the global generator
+        self.model = linear.train_cost_sensitive(
+            csr_matrix(Y), csr_matrix(X), options="-s 1 -m 1", verbose=False
+        )
+
+    def margins(self, X: object) -> NDArray[np.float64]:
+        return np.asarray(self.model.predict_values(X))
+
+
+class FastText:
+    """One-vs-all fastText on one core, with the learning rate and epochs of its tutorial."""
+
+    def __init__(self, texts: list[str], labels: list[list[str]]) -> None:
+        import fasttext
+
+        with tempfile.TemporaryDirectory() as folder:
+            rows = zip(texts, labels, strict=True)
+            lines = (
+                " ".join([*(f"__label__{name}" for name in names), _words(text)]) for text, names in rows
+            )
+            (path := Path(folder, "train.txt")).write_text("\n".join(lines), encoding="utf-8")
+            self.model = fasttext.train_supervised(
+                str(path), loss="ova", lr=0.5, epoch=25, thread=1, verbose=0
+            )
+
+    def predict(self, texts: list[str]) -> list[list[str]]:
+        ranked = zip(*self.model.predict(list(map(_words, texts)), k=10), strict=True)
+        return [[name[9:] for name in names[: max(1, int((p >= 0.5).sum()))]] for names, p in ranked]
+
+
+_WORD = re.compile(r"\w+")
+
+
+def _words(text: str) -> str:
+    return " ".join(_WORD.findall(text.lower()))
+
+
+def installed() -> dict[str, type[ScikitLearn | FastText]]:
+    optional = {"fastText": FastText, "LibMultiLabel": LibMultiLabel}
+    return {"scikit-learn": ScikitLearn, "scikit-learn, balanced": Balanced} | {
+        name: peer for name, peer in optional.items() if find_spec(name.lower())
+    }
