@@ -5,9 +5,9 @@ A term is a token ("wheat"), a pair of neighbours ("wheat price") or a word's ch
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from struct import pack
+from struct import Struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,11 +22,7 @@ _UNKNOWN = -1
 _CACHED_PIECES = 200_000
 # Longer runs are hashes or encoded files, whose n-grams say nothing.
 _LONGEST_WORD = 40
-
-
-def is_word(term: str) -> bool:
-    """Tell a word from a pair, an n-gram or a mark."""
-    return " " not in term and term[0] != "#" and term not in MARKS
+_pack_one = Struct("i").pack
 
 
 def ngrams(word: str, size: int) -> list[str]:
@@ -47,8 +43,13 @@ class Occurrences(NamedTuple):
 
     def words(self, known: BoolArray) -> tuple[IntArray, IntArray]:
         """Return, for each text, how many of its words are among the flagged occurrences, and of how many."""
-        words = self.kinds == _WORD
-        return self.per_text(words & known), self.per_text(words)
+        # Counting the exceptions is the quicker way round.
+        others, ends = (
+            self.kinds != _WORD,
+            self.rows.searchsorted(np.arange(self.n_texts + 1, dtype=np.int32)),
+        )
+        words = ends[1:] - ends[:-1] - self.per_text(others)
+        return words - self.per_text(~(others | known)), words
 
     def resembles_known_words(self) -> BoolArray:
         """Flag the texts with mostly known n-grams, as new inflections have and gibberish has not."""
@@ -63,18 +64,24 @@ class _Coder(dict[bytes, bytes]):
         self._stopped, self._size, self._column = options.stopped, options.char_ngrams, column
 
     def __missing__(self, piece: bytes) -> bytes:
-        codes = []
-        for token in piece_tokens(piece):
-            if token not in self._stopped:
-                codes.append(self._column(token) << 2 | (_MARK if token in MARKS else _WORD))
-                if self._size and token not in MARKS:
-                    codes += [self._column(ngram) << 2 | _NGRAM for ngram in ngrams(token, self._size)]
-        packed = pack(f"{len(codes)}i", *codes)
+        if piece.isalnum() and not self._size:
+            # Nearly every piece is one plain word.
+            word = piece.decode()
+            packed = b"" if word in self._stopped else _pack_one(self._column(word) << 2)
+        else:
+            packed = b"".join(map(_pack_one, self._codes(piece)))
         if len(piece) <= 2 * _LONGEST_WORD:
             if len(self) >= _CACHED_PIECES:
                 self.clear()
             self[piece] = packed
         return packed
+
+    def _codes(self, piece: bytes) -> Iterator[int]:
+        for token in piece_tokens(piece):
+            if token not in self._stopped:
+                yield self._column(token) << 2 | (_MARK if token in MARKS else _WORD)
+                if self._size and token not in MARKS:
+                    yield from [self._column(ngram) << 2 | _NGRAM for ngram in ngrams(token, self._size)]
 
     def read(self, texts: Sequence[str]) -> Occurrences:
         lookup, join = self.__getitem__, b"".join
