@@ -6,6 +6,7 @@ import operator
 import warnings
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -201,7 +202,7 @@ def _read_targets(
         return set(range(len(names)))
     # A tuple can also be the name of one column.
     lone = isinstance(about, str) or (isinstance(about, tuple) and about in names)
-    wanted: list[Hashable] = list(about) if isinstance(about, Iterable) and not lone else [about]
+    wanted: list[Any] = list(about) if isinstance(about, Iterable) and not lone else [about]
     for name in wanted:
         if name not in names:
             raise ValueError(f"about names {name!r}, but the variables are: {', '.join(map(repr, names))}.")

@@ -15,9 +15,10 @@ from fuzzyquant._arrays import FloatArray
 from fuzzyquant._numbers import as_text, plain
 from fuzzyquant.membership._tree import grid
 from fuzzyquant.symbolic._box import Box, value_of
+from fuzzyquant.symbolic._constants import compare_constants
 from fuzzyquant.symbolic._laws import is_below_by_law
 from fuzzyquant.symbolic._pieces import Piece, Pieces, exact_ends, pieces_of
-from fuzzyquant.symbolic._search import Below, Rising, compare_constants, decide
+from fuzzyquant.symbolic._search import Below, Rising, decide
 from fuzzyquant.symbolic._terms import ONE, ZERO, Term, at, is_continuous, minus
 from fuzzyquant.symbolic._verdict import Verdict
 

@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import Self
 
 from fuzzyquant.symbolic._box import Box
+from fuzzyquant.symbolic._constants import over_one_basis
 from fuzzyquant.symbolic._terms import (
     ONE,
     ZERO,
@@ -47,6 +48,10 @@ class Goal(ABC):
     def is_evident(self, box: Box) -> bool:
         """Say True only if the claim certainly holds on the box."""
 
+    @abstractmethod
+    def respelled(self) -> Self:
+        """Return the same claim with its irrational constants spelled alike."""
+
     def margin(self, branch: Term) -> Term:
         """Return what must be at least 0 where this branch of the term is in force."""
         return branch
@@ -77,6 +82,9 @@ class Below(Goal):
             return Below(lower.argument, upper.argument)
         return Below(lower, upper)
 
+    def respelled(self) -> Below:
+        return Below(*over_one_basis(self.lower, self.upper))
+
     def is_evident(self, box: Box) -> bool:
         return _is_below(self.lower, self.upper, box)
 
@@ -93,6 +101,9 @@ class Rising(Goal):
 
     def narrowed(self, box: Box) -> Rising:
         return Rising(box.resolved(self.curve))
+
+    def respelled(self) -> Rising:
+        return Rising(*over_one_basis(self.curve))
 
     def margin(self, branch: Term) -> Term:
         return derivative(branch)
@@ -164,6 +175,8 @@ def decide(goal: Goal, box: Box, max_boxes: int = MAX_BOXES) -> Fraction | bool:
 
 
 def _by_algebra(goal: Goal, box: Box) -> Fraction | bool:
+    if goal.respelled().narrowed(box).is_evident(box):
+        return True
     if (smooth := branches(goal.term)) is None:
         return False
     from fuzzyquant.symbolic._algebra import is_zero, separating_points
@@ -183,16 +196,3 @@ def _by_algebra(goal: Goal, box: Box) -> Fraction | bool:
         if margins is None or not all(Box(x, x).range(m).low > 0 or is_zero(m) for m in margins):
             return x if goal.fails_at(x) else False
     return True
-
-
-def compare_constants(lower: Term, upper: Term) -> bool | None:
-    """Say whether one constant is at most another, or None if that cannot be told."""
-    box = Box(Fraction(0), Fraction(0))
-    if _is_below(lower, upper, box):
-        return True
-    if box.range(gap := minus(upper, lower)).high < 0:
-        return False
-    from fuzzyquant.symbolic._algebra import is_zero
-
-    smooth = branches(gap)
-    return True if smooth is not None and all(is_zero(branch) for branch in smooth) else None

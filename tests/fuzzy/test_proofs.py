@@ -86,6 +86,7 @@ def test_lines_and_powers_five_deep_are_decided(pair):
 
 HUMP = times(identity, ~identity)
 ROOT_HALF = very(identity) & ~very(identity)  # peaks at an irrational point
+LATE = identity & fq.at_least(0.95)  # its roots jump to irrational values
 GAUSSIAN, SIGMOID = Quantifier(fq.gaussian(0.5, 0.1)), Quantifier(fq.sigmoid(0.5, 60))
 
 
@@ -112,6 +113,12 @@ GAUSSIAN, SIGMOID = Quantifier(fq.gaussian(0.5, 0.1)), Quantifier(fq.sigmoid(0.5
         lambda: Quantifier(fq.gaussian(5, 1), absolute=True).implies(
             Quantifier(fq.gaussian(5, 2), absolute=True)
         ),
+        lambda: (somewhat(fq.extremely(LATE)) | (fq.about(0.97) & LATE**9)).is_nondecreasing(),
+        lambda: somewhat(~somewhat(fq.extremely(LATE))).equals(somewhat(~(LATE**1.5))),
+        lambda: ((LATE**3) ** 0.37).equals(times(LATE, LATE**0.11)),
+        lambda: somewhat((identity & constant(0.3)) ** 3).equals((identity & constant(0.3)) ** 1.5),
+        lambda: (ramp(0, 3) ** 0.37).equals(times(identity, constant(Fraction(1, 3))) ** 0.37),
+        lambda: (ramp(0, 3) ** 0.37).equals(times(identity**0.37, constant(Fraction(1, 3)) ** 0.37)),
         lambda: fq.more_than(count=3).implies(fq.at_least(count=3)),
         lambda: times(identity, ramp(2, 0)).is_nondecreasing(),
         lambda: times(somewhat(identity), ramp(3, 0)).is_nondecreasing(),
