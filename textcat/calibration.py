@@ -3,70 +3,25 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from textcat._archive import shaped
+from textcat._candidates import Candidates, row_blocks, square_roots
 from textcat._logistic import fit_grouped, fit_plain
 from textcat._targets import as_indicator
-from textcat._types import BoolArray, FloatArray, IntArray, Sparse, State
+from textcat._types import BoolArray, FloatArray, IntArray, State
 from textcat.errors import TextcatError, TextcatWarning
 
 #: With fewer documents, all categories share one curve of the score alone, which keeps the raw ranking.
 FEW_DOCUMENTS = 20
-_BLOCK_CELLS = 2**20
 _MIN_SLOPE = 0.05
 _ADVICE = "to calibrate on: degrees follow the raw ranking. Add labelled documents."
 # How strongly a category's coefficients are held to those of categories of like frequency.
 _PULL = 3.0
-
-
-class Candidates(NamedTuple):
-    """Each document's best-scored categories: all that calibration needs, however many there are."""
-
-    #: Of shape (documents, K), best first.
-    columns: IntArray
-    scores: FloatArray
-    relevant: BoolArray
-    #: How many documents each category has, candidates or not.
-    support: IntArray
-
-    @classmethod
-    def of(cls, blocks: Iterable[tuple[IntArray, FloatArray]], Y: Sparse) -> Candidates:
-        """Gather from blocks of (row numbers, scores), which together hold every row of Y once."""
-        n, support = Y.shape[0], np.asarray(Y.sum(axis=0), dtype=np.int64)
-        # A label on every document is no rival to the others.
-        open_ = np.flatnonzero(support < n)
-        # With many categories the curves must also hold far down the ranking.
-        depth = max(16, min(64, len(open_) // 12), 4 * int(np.percentile(np.diff(Y.indptr), 99)))
-        k = min(len(open_), depth)
-        found = cls(np.zeros((n, k), np.intp), np.zeros((n, k)), np.zeros((n, k), bool), support)
-        for rows, scores in blocks:
-            if k:
-                scores = scores if len(open_) == len(support) else scores[:, open_]
-                best = np.argpartition(-scores, k - 1, axis=1)[:, :k]
-                values = np.take_along_axis(scores, best, axis=1)
-                order = np.argsort(-values, axis=1, kind="stable")
-                found.columns[rows] = open_[np.take_along_axis(best, order, axis=1)]
-                found.scores[rows] = np.take_along_axis(values, order, axis=1)
-                found.relevant[rows] = np.take_along_axis(Y[rows].toarray(), found.columns[rows], axis=1)
-        return found
-
-
-def row_blocks(n_rows: int, n_categories: int) -> list[slice]:
-    """Split rows so that no dense block of scores is large."""
-    size = max(_BLOCK_CELLS // max(n_categories, 1), 1)
-    return [slice(start, start + size) for start in range(0, n_rows, size)]
-
-
-def _rivals(scores: FloatArray) -> FloatArray:
-    """Return the best score of any other category, for rows sorted best first; a lone one meets 0."""
-    rivals = np.repeat(scores[:, :1], scores.shape[1], axis=1)
-    rivals[:, 0] = scores[:, 1] if scores.shape[1] > 1 else 0
-    return rivals
 
 
 def _as_scores(scores: Any) -> FloatArray:
@@ -92,7 +47,8 @@ class Calibrator(BaseEstimator):
     [[1.0, 0.0, 0.0]]
 
     The model is logistic in a category's score, its lead over the best other category and its gap to the
-    top. Each category has its own coefficients, pulled towards those of categories of like frequency.
+    top. Scores that are never negative are taken by their square roots, and the mean of the others counts
+    too. Each category has its own coefficients, pulled towards those of categories of like frequency.
     A degree never falls as its score rises.
 
     Attributes
@@ -115,7 +71,8 @@ class Calibrator(BaseEstimator):
         if classes is not None and len(classes) != matrix.shape[1]:
             raise TextcatError(f"There are {len(classes)} names for {matrix.shape[1]} columns of scores.")
         rows = np.arange(len(matrix))
-        self._learn(Candidates.of(((rows[at], matrix[at]) for at in row_blocks(*matrix.shape)), truth))
+        blocks = ((rows[at], matrix[at]) for at in row_blocks(*matrix.shape))
+        self._learn(Candidates.of(blocks, truth, roots=bool(matrix.min() >= 0)))
         self.classes_ = None if classes is None else list(classes)
         if self._caveat:
             warnings.warn(self._caveat, TextcatWarning, stacklevel=2)
@@ -136,9 +93,9 @@ class Calibrator(BaseEstimator):
     def _learn(self, found: Candidates) -> Self:
         n, k = found.scores.shape
         self.classes_, self._caveat, self._certain = None, "", found.support == n
-        # The log-odds are rival·a + min(lead, 0)·b + max(lead, 0)·c + d, a row for each of a, b, c and d.
-        # They never fall as scores rise when a, b and c are positive.
-        self._curves = np.zeros((4, len(found.support)))
+        # The log-odds are rival·a + min(lead, 0)·b + max(lead, 0)·c + d + background·e; a row for each.
+        # With b and c positive they rise with the category's own score.
+        self._curves, self._roots = np.zeros((5, len(found.support))), found.roots
         few = f"{n} documents are too few" if n > 1 else "1 document is too few"
         if n < FEW_DOCUMENTS:
             self._caveat = f"{few} {_ADVICE}"
@@ -152,28 +109,28 @@ class Calibrator(BaseEstimator):
         return self
 
     def _learn_by_category(self, found: Candidates) -> bool:
-        lead = found.scores - _rivals(found.scores)
-        raw = np.stack([found.scores.ravel(), lead.ravel(), np.minimum(lead, 0).ravel()])
+        lead = found.scores - found.rivals()
+        raw = np.stack([found.scores, lead, np.minimum(lead, 0), found.background]).reshape(4, -1)
         mean, spread = raw.mean(axis=1, keepdims=True), raw.std(axis=1, keepdims=True)
-        spread[spread == 0] = 1
+        spread[spread <= 1e-9 * spread[0]] = spread[0] or 1
         frequency = np.log(found.support + 1.0)
         fitted = fit_grouped(
             np.vstack([(raw - mean) / spread, np.ones(lead.size)]),
             found.relevant.ravel(),
             found.columns.ravel(),
             np.column_stack([np.ones_like(frequency), frequency - frequency[found.columns].mean()]),
-            prior=np.array([1.0, 0.5, 0.0, _log_odds(found.relevant) - 1]),
+            prior=np.array([1.0, 0.5, 0.0, 0.0, _log_odds(found.relevant) - 1]),
             prior_strength=1.0,
             pull=_PULL,
         ).T
-        slopes = fitted[:3] / spread
-        curves = np.stack([slopes[0], slopes.sum(axis=0), slopes[0] + slopes[1]])
-        if curves[1:, found.columns[:, 0]].mean() <= 0:
+        score, ahead, behind, background = slopes = fitted[:4] / spread
+        own = np.stack([score + ahead + behind, score + ahead])
+        if own[:, found.columns[:, 0]].mean() <= 0:
             return False
-        self._curves[3] = fitted[3] - (slopes * mean).sum(axis=0)
-        self._curves[:3] = np.maximum(curves, _MIN_SLOPE / spread[0])
+        rival = score if found.roots else np.maximum(score, 0)
         # A slope that was raised turns about the typical top score, where decisions are made.
-        self._curves[3] -= (self._curves[0] - curves[0]) * found.scores[:, 0].mean()
+        offset = fitted[4] - (slopes * mean).sum(axis=0) - (rival - score) * found.scores[:, 0].mean()
+        self._curves = np.vstack([rival, np.maximum(own, _MIN_SLOPE / spread[0]), offset, background])
         return True
 
     def _learn_from_score(self, found: Candidates) -> None:
@@ -195,8 +152,8 @@ class Calibrator(BaseEstimator):
     def _spread(self, places: IntArray, support: IntArray, certain: BoolArray) -> Self:
         """Return a copy for more categories. One with no curve borrows from those of like frequency."""
         wider, lenders = type(self)(), places[~self._certain]
-        wider.classes_, wider._certain, wider._curves = None, certain, np.zeros((4, len(support)))
-        wider._curves[:, places] = self._curves
+        wider.classes_, wider._certain, wider._curves = None, certain, np.zeros((5, len(support)))
+        wider._curves[:, places], wider._roots = self._curves, self._roots
         for column in np.setdiff1d(np.flatnonzero(~certain), lenders):
             distance = np.abs(np.log(support[lenders] / support[column]))
             wider._curves[:, column] = wider._curves[:, lenders[distance.argsort(kind="stable")[:5]]].mean(
@@ -205,28 +162,35 @@ class Calibrator(BaseEstimator):
         return wider
 
     def _degrees(self, scores: FloatArray) -> FloatArray:
+        scores = square_roots(scores) if self._roots else scores
         if self._certain.any():
             degrees, open_ = np.ones_like(scores), ~self._certain
             if open_.any():
-                degrees[:, open_] = _logistic(_logits(scores[:, open_], self._curves[:, open_]))
+                degrees[:, open_] = _logistic(_logits(scores.compress(open_, axis=1), self._curves[:, open_]))
             return degrees
         return _logistic(_logits(scores, self._curves))
 
     def _candidate_logits(self, found: Candidates) -> FloatArray:
         if not found.scores.size:
             return found.scores
-        rivals = _rivals(found.scores)
-        lead, (a, b, c, d) = found.scores - rivals, self._curves[:, found.columns]
+        rivals = found.rivals()
+        lead, (a, b, c, d, e) = found.scores - rivals, self._curves[:, found.columns]
         logits: FloatArray = rivals * a + np.minimum(lead, 0) * b + np.maximum(lead, 0) * c + d
-        return logits
+        return logits + found.background * e
 
-    def to_state(self) -> State:
-        return {"curves": self._curves, "certain": self._certain, "classes": self.classes_}
+    def _to_state(self) -> State:
+        return {
+            "curves": self._curves,
+            "certain": self._certain,
+            "roots": self._roots,
+            "classes": self.classes_,
+        }
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def _from_state(cls, state: State) -> Self:
         calibrator, n = cls(), len(state["certain"])
-        calibrator._curves = shaped(state, "curves", (4, n), np.float64)
+        calibrator._curves = shaped(state, "curves", (5, n), np.float64)
+        calibrator._roots = state["roots"] is True
         calibrator._certain = shaped(state, "certain", (n,), np.bool_)
         names = calibrator.classes_ = state["classes"]
         if names is not None and (len(names) != n or not all(isinstance(name, str) for name in names)):
@@ -258,17 +222,21 @@ def _log_odds(outcomes: BoolArray) -> float:
 
 def _logits(scores: FloatArray, curves: FloatArray) -> FloatArray:
     """Apply the curves; every category but the best has the same rival, which spares most of the work."""
-    a, b, c, d = curves
+    a, b, c, d, e = curves
     rows, best = np.arange(len(scores)), scores.argmax(axis=1)
-    top = scores[rows, best]
+    top, others = scores[rows, best], scores.shape[1] - 1
     logits = scores - top[:, None]
     logits[rows, best] = -np.inf
-    second = top + logits.max(axis=1) if scores.shape[1] > 1 else np.zeros(len(scores))
+    second = top + logits.max(axis=1) if others else np.zeros(len(scores))
     logits[rows, best] = 0
     logits *= b
     logits += top[:, None] * a
+    logits[rows, best] = second * a[best] + (top - second) * c[best]
     logits += d
-    logits[rows, best] = second * a[best] + (top - second) * c[best] + d[best]
+    if e.any():
+        background = scores.sum(axis=1, keepdims=True) - scores
+        background *= e / max(others, 1)
+        logits += background
     return np.asarray(logits)
 
 

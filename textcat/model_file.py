@@ -47,7 +47,7 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
         "settings": {**settings, "threshold": strategies.to_state(model.recipe.strategy)},
         "report": {**asdict(model.report), "support": list(model.report.support.items())},
         "terms": model.vocabulary.terms,
-        "calibration": model.calibrator.to_state(),
+        "calibration": model.calibrator._to_state(),
         "strategy": strategies.to_state(model.decider.strategy),
         "label_range": model.decider.label_range,
         "review": asdict(model.review),
@@ -80,7 +80,7 @@ def _model(state: State) -> Model:
         scorer = recipe.rule.scorer(counts)
     else:
         scorer = _weights(state["weights"], shape)
-    calibrator = Calibrator.from_state(state["calibration"])
+    calibrator = Calibrator._from_state(state["calibration"])
     _check_range(calibrator._curves)
     if calibrator._certain.shape != shape[:1]:
         raise ValueError(f"the calibration is not for {shape[0]} categories")

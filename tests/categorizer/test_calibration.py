@@ -8,8 +8,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from textcat import Calibrator, TextcatError, TextcatWarning
+from textcat._candidates import Candidates
 from textcat._logistic import fit_grouped
-from textcat.calibration import Candidates, rarity
+from textcat.calibration import rarity
 
 
 def noisy(n, categories, seed, gap=2.0):
@@ -27,13 +28,27 @@ def test_degrees_are_the_true_probabilities():
 
 @pytest.mark.filterwarnings("ignore::textcat.TextcatWarning")
 @given(
-    st.integers(2, 60), st.integers(1, 4), st.integers(0, 99), st.sampled_from([-2, 0, 2]), st.floats(0, 5)
+    st.integers(2, 60),
+    st.integers(1, 4),
+    st.integers(0, 99),
+    st.sampled_from([-2, 0, 2]),
+    st.floats(0, 5),
+    st.booleans(),
 )
-def test_a_degree_never_falls_as_its_score_rises(n, categories, seed, gap, rise):
+def test_a_degree_never_falls_as_its_score_rises(n, categories, seed, gap, rise, positive):
     scores, Y = noisy(n, categories, seed, gap)
+    scores = np.exp(scores) if positive else scores
     calibrator, raised = Calibrator().fit(scores, Y), scores.copy()
     raised[:, 0] += rise
     assert (calibrator.transform(raised)[:, 0] >= calibrator.transform(scores)[:, 0] - 1e-12).all()
+
+
+@pytest.mark.filterwarnings("ignore::textcat.TextcatWarning")
+@given(st.integers(2, 60), st.integers(1, 4), st.integers(0, 99), st.sampled_from([-2, 0, 2]))
+def test_no_degree_falls_as_all_margins_rise_alike(n, categories, seed, gap):
+    scores, Y = noisy(n, categories, seed, gap)
+    calibrator = Calibrator().fit(scores - 9, Y)
+    assert (calibrator.transform(scores - 8) >= calibrator.transform(scores - 9) - 1e-12).all()
 
 
 def test_ten_documents_keep_the_raw_ranking_and_warn():
@@ -49,10 +64,14 @@ def test_a_label_on_every_document_has_degree_one():
     assert (Calibrator().fit(scores, Y).transform(scores)[:, 1] == 1).all()
 
 
-@given(st.integers(0, 99))
-def test_the_shortcut_over_candidates_gives_the_same_degrees(seed):
+@given(st.integers(0, 99), st.booleans())
+def test_the_shortcut_over_candidates_gives_the_same_degrees(seed, roots):
     scores, Y = noisy(40, 20, seed)
-    calibrator, found = Calibrator().fit(scores, Y), Candidates.of([(np.arange(40), scores)], csr_array(Y))
+    scores = np.exp(scores) if roots else scores
+    calibrator, found = (
+        Calibrator().fit(scores, Y),
+        Candidates.of([(np.arange(40), scores)], csr_array(Y), roots=roots),
+    )
     expected = np.take_along_axis(calibrator.transform(scores), found.columns, axis=1)
     assert expit(calibrator._candidate_logits(found)) == pytest.approx(expected)
 

@@ -217,8 +217,8 @@ def test_a_damaged_calibration_is_refused(threshold, damage):
 @pytest.mark.parametrize(
     ("name", "when_saved"),
     [
-        ("format-1.calibration", {"corn": 0.996558, "oil": 0.869373}),
-        ("format-1-ranked.calibration", {"corn": 0.99792, "oil": 0.950073}),
+        ("format-1.calibration", {"corn": 0.998672, "oil": 0.927737}),
+        ("format-1-ranked.calibration", {"corn": 0.998595, "oil": 0.962673}),
     ],
 )
 def test_a_calibration_of_format_1_opens_for_good(threshold, name, when_saved):

@@ -59,7 +59,7 @@ class CalibratedCut:
             "classes": self.classes,
             "width": self.width,
             "lowest": self.lowest,
-            "calibrator": self.calibrator.to_state(),
+            "calibrator": self.calibrator._to_state(),
             "strategy": _registry.to_state(self.strategy),
         }
         write_archive(path, _KIND, state)
@@ -75,7 +75,7 @@ class CalibratedCut:
                 and len(classes) == len({name for name in classes if type(name) is str}) == width
             ):
                 raise ValueError(f"it does not name its {width} categories")
-            calibrator = Calibrator.from_state(state["calibrator"])
+            calibrator = Calibrator._from_state(state["calibrator"])
             calibrator.transform(np.zeros((1, width)))
             if not state["strategy"]["learnt"]:
                 raise ValueError("its strategy has learnt nothing")

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.base import clone
 
+from textcat._candidates import row_blocks
 from textcat._decider import Decider
 from textcat._model import Model
 from textcat._report import TrainingReport, Trial
 from textcat._review import Review, evidence
 from textcat._types import BoolArray, FloatArray, IntArray
-from textcat.calibration import Calibrator, row_blocks
+from textcat.calibration import Calibrator
 from textcat.errors import TextcatWarning
 from textcat.evaluation._acceptance import AcceptanceTally
 from textcat.evaluation.metrics import AVERAGES, f1

@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from textcat._candidates import Candidates, row_blocks
 from textcat._folds import folds_of
 from textcat._parallel import Pool
 from textcat._types import FloatArray, IntArray, Sparse
-from textcat.calibration import Calibrator, Candidates, row_blocks
+from textcat.calibration import Calibrator
 from textcat.scorers.counts import Counts
 from textcat.scorers.weightings import Weighting
 from textcat.scorers.weights import Scorer
@@ -69,7 +70,7 @@ class CrossValidation:
                     dense[at[at < len(dense)]] = scores[at < len(dense)]
                     yield at, scores
 
-        return HeldOut(rows, Y, Candidates.of(blocks(), Y), dense)
+        return HeldOut(rows, Y, Candidates.of(blocks(), Y, roots=isinstance(self.rule, Weighting)), dense)
 
     def _n_folds(self) -> int:
         """Take more folds where a third of the documents would be missed, so far as they are cheap."""
