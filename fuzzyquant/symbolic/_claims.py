@@ -190,10 +190,12 @@ def equals(first: Quantifier, second: Quantifier) -> Verdict:
 
 def _nowhere_above(pairs: list[tuple[_Curve, _Curve]], claim: str) -> Verdict:
     curves = pairs[0]
-    pairs = [(lower, upper) for lower, upper in pairs if not is_below_by_law(lower.tree, upper.tree)]
+    opaque = any(curve.tree._opaque for curve in curves)
+    pairs = [
+        (lower, upper) for lower, upper in pairs if opaque or not is_below_by_law(lower.tree, upper.tree)
+    ]
     if not pairs:
         return Verdict(True, None, claim, "it follows from the laws of the hedges and connectives")
-    opaque = any(curve.tree._opaque for curve in curves)
     open_part = None
     for search in [_sampled_excesses] if opaque else [_sampled_excesses, _exact_excesses]:
         for lower, upper in pairs:

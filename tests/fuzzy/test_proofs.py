@@ -178,7 +178,12 @@ def test_a_gap_too_small_for_floats_is_still_refuted_and_says_so():
 
 def test_sampling_refutes_your_own_function_but_never_proves_it():
     rising = Quantifier(fq.custom(np.sqrt))
-    for verdict in rising.is_nondecreasing(), rising.is_regular(), identity.implies(rising):
+    for verdict in (
+        rising.is_nondecreasing(),
+        rising.is_regular(),
+        identity.implies(rising),
+        rising.equals(rising),
+    ):
         assert verdict.holds is None
         assert "your own function" in str(verdict)
         with pytest.raises(ValueError, match="Unknown whether"):
