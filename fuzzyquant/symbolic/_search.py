@@ -31,6 +31,7 @@ from fuzzyquant.symbolic._terms import (
 #: The parts that one interval may be divided into, and how many times over.
 MAX_BOXES = 400
 MAX_DEPTH = 40
+_HAIR = Fraction(1, 2**100)
 _ALGEBRA_EVERY = 4  # levels of division, each of which leaves fewer minima and maxima open
 
 
@@ -57,7 +58,8 @@ class Goal(ABC):
         return branch
 
     def margins_at(self, x: Fraction) -> list[Term] | None:
-        smooth = branches(self.narrowed(Box(x, x)).term)
+        # At a corner two options tie. A box with some width keeps both, as their slopes differ.
+        smooth = branches(self.narrowed(Box(x - _HAIR, x + _HAIR)).term)
         return None if smooth is None else [self.margin(branch) for branch in smooth]
 
     def fails_at(self, x: Fraction) -> bool:

@@ -59,6 +59,13 @@ class TestAgainstSampling:
                 assert first < second
                 assert way * q(first) > way * q(second)
 
+    @pytest.mark.parametrize("mirror", [Quantifier.antonym, Quantifier.__invert__])
+    def test_a_fall_is_found_beside_a_corner(self, mirror):
+        valley = very(identity) | very(~identity)
+        assert valley.is_nondecreasing().holds is False
+        assert mirror(valley).is_nondecreasing().holds is False
+        assert mirror(valley).is_nonincreasing().holds is False
+
     @given(pair=PAIRS)
     def test_implication_and_equality(self, pair):
         a, b = pair
