@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint docs bench results
+.PHONY: demo test lint docs wheel oldest bench results
 
 demo: .venv/has-base
 	$(BIN)/textcat demo
@@ -18,6 +18,16 @@ lint: .venv/has-lint
 
 docs: .venv/has-docs
 	$(BIN)/mkdocs build --strict
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter-execute notebooks/*.ipynb
+
+wheel:
+	PYTHON=$(PYTHON) .ci/wheel
+
+oldest: .venv/has-base
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv venv --clear --python $(PYTHON) .venv/oldest
+	$(BIN)/uv pip install --python .venv/oldest --resolution lowest-direct --editable '.[parquet,dask,test]'
+	OMP_NUM_THREADS=1 .venv/oldest/bin/python -m pytest --numprocesses auto --dist loadfile
 
 bench: .venv/has-base
 	$(BIN)/python -m benchmarks $(ONLY)

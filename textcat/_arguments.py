@@ -38,7 +38,7 @@ def each_text(texts: Any) -> Iterator[str]:
 def as_source(texts: Any, labels: Any) -> Source:
     """Return the labelled examples of a corpus, or of texts and their labels."""
     if isinstance(texts, Corpus) and labels is None:
-        return lambda work: texts.consume(lambda documents: work(examples_of(documents)))
+        return lambda work: texts._consume(lambda documents: work(examples_of(documents)))
     contents = list(each_text(texts))
     if labels is None:
         raise TextcatError("Give the labels of the texts, or a corpus from read_corpus in place of both.")

@@ -120,7 +120,7 @@ def _files(corpus: Corpus) -> list[Corpus]:
         raise TextcatError(
             f"{streams[0]}: workers cannot read a stream. Save it as a file that they can see."
         )
-    return corpus.parts()
+    return corpus._parts()
 
 
 class _Whole:

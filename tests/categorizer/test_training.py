@@ -98,6 +98,14 @@ def test_single_label_data_gives_single_labels(scorer):
     assert {len(names) for names in model.predict(topics(40, labels=(2, 3))[0])} == {1}
 
 
+def test_a_single_labels_confidence_is_still_the_sugeno_integral():
+    selection = (
+        TextCategorizer("correlation").fit(*topics(80, labels=(1, 1))).select(topics(20, labels=(2, 2))[0])
+    )
+    expected = [float(fq.sugeno(selection.integrand(row), selection.measure(row))) for row in range(20)]
+    assert selection.confidence == pytest.approx(expected)
+
+
 def test_a_named_rank_is_kept_on_single_label_data():
     model = TextCategorizer("linear", RCut(rank=2)).fit(*topics(80, labels=(1, 1)))
     assert {len(names) for names in model.predict(topics(10)[0])} == {2}

@@ -40,7 +40,7 @@ def test_of_labelled_rows_with_one_id_the_last_wins(files):
         return read_corpus([io.BytesIO(jsonl(file)) for file in files], **options)
 
     assert [each.text for each in corpus().labelled()] == expected
-    assert corpus().consume(lambda documents: [each.text for each in documents]) == expected
+    assert corpus()._consume(lambda documents: [each.text for each in documents]) == expected
     assert [text for text, labels in zip(corpus().texts, corpus().labels, strict=True) if labels] == expected
     assert len(list(corpus(ignore_ids=True).labelled())) == len(labelled)
 
@@ -97,7 +97,7 @@ def test_memory_grows_by_a_few_bytes_a_document(save, format):
         corpus = read_corpus(save(f"a.{format}", WRITERS[format](documents)))
         tracemalloc.start()
         try:
-            corpus.consume(lambda documents: deque(documents, maxlen=0))
+            corpus._consume(lambda documents: deque(documents, maxlen=0))
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

@@ -34,6 +34,8 @@ def print_report(model: TextCategorizer) -> None:
         ]:
             print_table(["", f"{model.optimize}-F1", title], rows)
             say()
+    if report.trials:
+        say("* Chosen. A gain small enough to be chance does not count.\n")
     n = len(report.support)
     say(
         f"Trained on {count(report.documents, 'document')} in {n:,} {'category' if n == 1 else 'categories'}."

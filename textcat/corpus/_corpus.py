@@ -58,8 +58,8 @@ class Corpus:
         gets a `TextcatWarning` with a count. The first call reads the files twice.
         """
         if self._skips is None:
-            self.consume(lambda documents: None)
-        for part, skip in zip(self.parts(), self._skips or (), strict=True):
+            self._consume(lambda documents: None)
+        for part, skip in zip(self._parts(), self._skips or (), strict=True):
             yield from part._without(skip)
 
     @cached_property
@@ -76,20 +76,20 @@ class Corpus:
     def labels(self) -> list[list[str] | None]:
         """The labels of every row: ``None`` if it is not yet labelled, or if a later row replaces it."""
         if self._skips is None:
-            self.consume(lambda documents: None)
+            self._consume(lambda documents: None)
         return [
             None if document.labels is None else list(document.labels)
-            for part, skip in zip(self.parts(), self._skips or (), strict=True)
+            for part, skip in zip(self._parts(), self._skips or (), strict=True)
             for document in unlabel(part._rows("required"), skip)
         ]
 
-    def consume(self, work: Callable[[Iterator[Document]], T]) -> T:
+    def _consume(self, work: Callable[[Iterator[Document]], T]) -> T:
         """Return ``work(self.labelled())``, reading the files only once unless ids repeat.
 
         If they do, the first result is thrown away and ``work`` is called again, so it must start afresh.
         """
         if self._skips is None:
-            parts = self.parts()
+            parts = self._parts()
             tallies = [Tally() for _ in parts]
             documents = chain.from_iterable(map(Corpus._tallied, parts, tallies))
             result = work(documents)
@@ -99,10 +99,10 @@ class Corpus:
             del result
         return work(self.labelled())
 
-    def parts(self) -> list[Corpus]:
+    def _parts(self) -> list[Corpus]:
         """Return a corpus for each file.
 
-        To spread `consume` over machines, run ``part._tallied(tally)`` for each part, pass the tallies to
+        To spread `_consume` over machines, run ``part._tallied(tally)`` for each part, pass the tallies to
         `_settle`, and run ``part._without(skip)`` for the parts that have rows to skip.
         """
         parts = [Corpus([source], self._options) for source in self._sources]

@@ -162,12 +162,8 @@ def restrict(selection: Selection, scores: FloatArray, *, empty: BoolArray, sing
     if selection.truth is None:
         return from_mask(mask, np.asarray(scores, dtype=np.float64), selection.classes)
 
-    if not single:
-        confidence = selection.confidence
-    elif selection.coverage is None or selection.purity is None:
-        confidence = selection.truth[:, 0]
-    else:
-        confidence = np.minimum(selection.coverage[:, 0], selection.purity[:, 0])
+    # The Sugeno integral does not depend on the chosen rank, but the sibling cut's confidence does.
+    confidence = selection.truth[:, 0] if single and selection.purity is None else selection.confidence
     # An empty row reads as a row of zeros, so that its curves agree with its confidence.
     curves: dict[str, Any] = {
         name: np.where(empty[:, None], 0.0, curve)

@@ -16,10 +16,10 @@ def corrected(model: Model, corpus: Corpus, *, has_old: bool) -> tuple[list[str]
 
     ``has_old`` is the user's word that the model's own corpus is among the files.
     """
-    corpus.consume(lambda documents: None)
+    corpus._consume(lambda documents: None)
     later: set[str] = set()
     texts, labels, replaced = list[str](), list[tuple[str, ...]](), 0
-    for part, skip in reversed(list(zip(corpus.parts(), corpus._skips or (), strict=True))):
+    for part, skip in reversed(list(zip(corpus._parts(), corpus._skips or (), strict=True))):
         own = set()
         for document in part._without(skip):
             # A spreadsheet may have changed the spaces and line ends.

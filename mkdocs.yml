@@ -1,0 +1,66 @@
+site_name: fuzzyquant and textcat
+theme:
+  name: material
+  font: false
+  features: [navigation.sections, content.code.copy]
+
+nav:
+  - index.md
+  - Guides:
+      - guides/quantifiers.md
+      - guides/measures.md
+      - guides/categorizing.md
+      - guides/thresholding.md
+      - guides/scaling.md
+  - Mathematics:
+      - mathematics/quantifiers.md
+      - mathematics/measures.md
+      - mathematics/gaussian-weighting.md
+      - mathematics/thresholding.md
+      - mathematics/training.md
+  - Results:
+      - results/accuracy.md
+      - results/strategies.md
+      - results/speed.md
+  - Reference:
+      - reference/commands.md
+      - reference/formats.md
+      - reference/fuzzyquant.md
+      - reference/textcat.md
+      - reference/fuzzyquant-json.md
+      - reference/compatibility.md
+      - reference/architecture.md
+
+exclude_docs: figures/
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            docstring_style: numpy
+            docstring_section_style: list
+            docstring_options: {warnings: false}
+            filters: ["!^_"]
+            members_order: source
+            separate_signature: true
+            show_root_heading: true
+            show_source: false
+            show_bases: false
+            merge_init_into_class: true
+
+markdown_extensions:
+  - attr_list
+  - mkdocs-click
+  - pymdownx.arithmatex
+  - pymdownx.superfences
+  - tables
+  - toc: {permalink: true}
+
+extra_javascript:
+  - https://cdnjs.cloudflare.com/ajax/libs/mathjax/2.7.9/MathJax.js?config=TeX-MML-AM_CHTML
