@@ -79,6 +79,11 @@ class Box:
                 inner = self.range(argument)
                 return Interval(Fraction(inner.low >= 1), Fraction(inner.high >= 1))
 
+    def is_defined(self, term: Term) -> bool:
+        """Say True only if the term nowhere divides by zero."""
+        products = (node for node in _terms.walk(term) if isinstance(node, Product))
+        return all(self.range(base).low > 0 for p in products for base, power in p.factors if power < 0)
+
     def is_nonnegative(self, term: Term) -> bool:
         """Say True only if the term is certainly at least 0 throughout."""
         bounds = self.range(term)
@@ -139,7 +144,13 @@ class _End:
         expansion = self._expand(term)
         if expansion.order <= 0:
             return self._folded(expansion).low >= 0
+        if expansion.value.low < 0 < expansion.value.high and self._vanishes(term):
+            return expansion.scale.low >= 0
         return self._span(expansion).low >= 0
+
+    def _vanishes(self, term: Term) -> bool:
+        """Say True only if the term is exactly 0 at this end, as when irrational values cancel."""
+        return self.here.is_defined(term) and _terms.at(term, self.x) == _terms.ZERO
 
     def _distance(self, order: Fraction) -> Interval:
         return Interval(ZERO.low, abs(self.reach)) ** order
@@ -180,7 +191,11 @@ class _End:
                 rivals = [self._expand(option) for option in options]
                 value = rivals[0].value
                 least = min((e.order for e in rivals if e.scale != ZERO), default=Fraction(1))
-                if value.low == value.high and all(e.value == value for e in rivals):
+                first, *others = options
+                if all(e.value == value for e in rivals) and (
+                    value.low == value.high
+                    or (least > 0 and all(self._vanishes(_terms.minus(first, other)) for other in others))
+                ):
                     scales = [e.scale * self._distance(e.order - least) for e in rivals]
                     return Expansion(value, least, _extreme(scales, sign))
         return None

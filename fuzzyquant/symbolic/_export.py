@@ -52,9 +52,7 @@ def _cases(pieces: Pieces) -> Iterator[tuple[Term, Bound, bool]]:
 
 def _holds_at(term: Term, x: Fraction, pieces: Pieces) -> bool:
     """Say whether the formula gives the function's value at x, with no division by zero."""
-    nodes = list(walk(term))
-    divisors = (base for n in nodes if isinstance(n, Product) for base, power in n.factors if power < 0)
-    if any(value_of(divisor, x).low <= 0 for divisor in divisors):
+    if not Box(x, x).is_defined(term):
         return False
     return x not in pieces.jumps or Box(x, x).resolved(at(term, x)) == pieces.at(x).term
 

@@ -126,6 +126,7 @@ GAUSSIAN, SIGMOID = Quantifier(fq.gaussian(0.5, 0.1)), Quantifier(fq.sigmoid(0.5
         lambda: somewhat((identity & constant(0.3)) ** 3).equals((identity & constant(0.3)) ** 1.5),
         lambda: (ramp(0, 3) ** 0.37).equals(times(identity, constant(Fraction(1, 3))) ** 0.37),
         lambda: (ramp(0, 3) ** 0.37).equals(times(identity**0.37, constant(Fraction(1, 3)) ** 0.37)),
+        lambda: (ramp(0.05, 0.95) ** 0.37 & (identity**0.37 | (~identity) ** 0.37)).is_regular(),
         lambda: fq.more_than(count=3).implies(fq.at_least(count=3)),
         lambda: times(identity, ramp(2, 0)).is_nondecreasing(),
         lambda: times(somewhat(identity), ramp(3, 0)).is_nondecreasing(),
