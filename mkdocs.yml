@@ -57,6 +57,7 @@ plugins:
 markdown_extensions:
   - attr_list
   - mkdocs-click
+  - pycon
   - pymdownx.arithmatex
   - pymdownx.superfences
   - tables

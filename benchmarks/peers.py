@@ -50,23 +50,26 @@ class Balanced(ScikitLearn):
 
 
 class LibMultiLabel(ScikitLearn):
-    """The same vectors, with LibMultiLabel's cost-sensitive one-vs-rest SVMs."""
+    """The same vectors, with LibMultiLabel's SVMs and their tuned thresholds."""
 
     def learn(self, X: object, Y: NDArray[np.int64]) -> None:
         from libmultilabel import linear
-        from scipy.sparse import csr_matrix
+        from scipy.sparse import csc_matrix, csr_matrix
+
+        class Labels(csc_matrix):
+            def sum(self, axis: int | None = None, **options: object) -> object:
+                # Version 0.10 asks for axis 2, which SciPy refuses, to count each label's documents.
+                return super().sum(0 if axis == 2 else axis, **options)
 
         np.random.seed(0)  # noqa: NPY002 - its folds come from the global generator
-        self.model = linear.train_cost_sensitive(
-            csr_matrix(Y), csr_matrix(X), options="-s 1 -m 1", verbose=False
-        )
+        self.model = linear.train_thresholding(Labels(Y), csr_matrix(X), options="-s 1 -m 1", verbose=False)
 
     def margins(self, X: object) -> NDArray[np.float64]:
         return np.asarray(self.model.predict_values(X))
 
 
 class FastText:
-    """One-vs-all fastText on one core, with the learning rate and epochs of its tutorial."""
+    """One-vs-all fastText, with the learning rate and epochs of its tutorial."""
 
     def __init__(self, texts: list[str], labels: list[list[str]]) -> None:
         import fasttext
@@ -77,8 +80,9 @@ class FastText:
                 " ".join([*(f"__label__{name}" for name in names), _words(text)]) for text, names in rows
             )
             (path := Path(folder, "train.txt")).write_text("\n".join(lines), encoding="utf-8")
+            # With under 10 threads, version 0.9.3 often stops on NaN.
             self.model = fasttext.train_supervised(
-                str(path), loss="ova", lr=0.5, epoch=25, thread=1, verbose=0
+                str(path), loss="ova", lr=0.5, epoch=25, thread=12, verbose=0
             )
 
     def predict(self, texts: list[str]) -> list[list[str]]:

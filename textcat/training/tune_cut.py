@@ -87,16 +87,19 @@ def tune_cut(
     judge = Judge(held, label_range)
     tried = {recipe.describe_cut(): (judge.f1(recipe), recipe)}
 
-    def best_of(recipes: list[Recipe]) -> Recipe:
+    def best_of(start: Recipe, recipes: list[Recipe]) -> Recipe:
         for candidate in recipes:
             if (description := candidate.describe_cut()) not in tried:
                 tried[description] = judge.f1(candidate), candidate
-        return max(tried.values(), key=lambda entry: entry[0])[1]
+        f1, winner = max(
+            (tried[each.describe_cut()] for each in [start, *recipes]), key=lambda entry: entry[0]
+        )
+        return winner if f1 > tried[start.describe_cut()][0] + noise(held) else start
 
     def boosts(start: Recipe) -> list[Recipe]:
         return [replace(start, rare_boost=boost) for boost in _RARE_BOOSTS if settings["rare_boost"] is None]
 
-    best = best_of(boosts(recipe))
+    best = best_of(recipe, boosts(recipe))
     if (
         isinstance(settings["threshold"], str)
         and isinstance(recipe.strategy, QuantifiedCut)
@@ -107,9 +110,9 @@ def tune_cut(
             choice = {"coverage": coverage, "purity": purity, "conjunction": conjunction}
             free = {key: value for key, value in choice.items() if settings[key] is None}
             cuts.append(replace(best, strategy=clone(recipe.strategy).set_params(**free)))
-        best = best_of(boosts(best_of(cuts)))
-    default, winner = tried[recipe.describe_cut()][0], tried[best.describe_cut()][0]
-    if winner <= default + noise(held) / 2:
-        best = recipe
-    shown = dict.fromkeys([recipe.describe_cut(), *sorted(tried, key=lambda name: -tried[name][0])[:3]])
+        best = best_of(best, cuts)
+        best = best_of(best, boosts(best))
+    shown = dict.fromkeys(
+        [recipe.describe_cut(), best.describe_cut(), *sorted(tried, key=lambda name: -tried[name][0])[:2]]
+    )
     return best, [Trial("cut", name, tried[name][0], name == best.describe_cut()) for name in shown]
