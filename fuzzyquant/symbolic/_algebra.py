@@ -18,9 +18,10 @@ import sympy
 from fuzzyquant.symbolic._box import Box
 from fuzzyquant.symbolic._terms import ZERO, Exp, Line, Product, Sum, Term, minus, walk
 
-#: The most that the polynomial's degree, and the number of the formula's conjugates, may be.
+#: Limits on the polynomial's degree, the number of the formula's conjugates, and a coefficient's length.
 MAX_DEGREE = 96
 MAX_CONJUGATES = 16
+MAX_BITS = 4096
 _MAX_BISECTIONS = 400
 
 _X = sympy.Symbol("x")
@@ -54,10 +55,12 @@ def vanishing_polynomial(term: Term) -> sympy.Poly | None:
         else:
             quotients[node] = _quotient(node, quotients, root_of, roots, ring)
     relations = [root_of[base] ** roots[base] * quotients[base][1] - quotients[base][0] for base in unknowns]
-    numerator = quotients[term][0]
-    if not numerator.rem(relations):
+    if not (numerator := quotients[term][0].rem(relations)):
         return sympy.Poly(0, _X)
-    if exponentials:
+    # Over the integers, a resultant spends no time on reducing fractions.
+    numerator, *relations = (each.clear_denoms()[1] for each in (numerator, *relations))
+    bits = max(int(c).bit_length() for each in (numerator, *relations) for c in each.coeffs())
+    if exponentials or conjugates * bits > MAX_BITS:
         return None
     polynomial = sympy.Poly(numerator.as_expr(), *ring.symbols)
     for index, relation in enumerate(relations):
