@@ -31,7 +31,10 @@ nav:
       - reference/compatibility.md
       - reference/architecture.md
 
-exclude_docs: figures/
+exclude_docs: |
+  figures/
+  fence_examples.py
+  __pycache__/
 validation:
   omitted_files: warn
   unrecognized_links: warn
@@ -43,6 +46,7 @@ plugins:
       handlers:
         python:
           options:
+            extensions: [docs/fence_examples.py]
             docstring_style: numpy
             docstring_section_style: list
             docstring_options: {warnings: false}
@@ -57,7 +61,6 @@ plugins:
 markdown_extensions:
   - attr_list
   - mkdocs-click
-  - pycon
   - pymdownx.arithmatex
   - pymdownx.superfences
   - tables

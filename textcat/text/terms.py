@@ -5,8 +5,10 @@ A term is a token ("wheat"), a pair of neighbours ("wheat price") or a word's ch
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from struct import Struct
 from typing import Any, NamedTuple
 
@@ -57,11 +59,18 @@ class Occurrences(NamedTuple):
         return 2 * self.per_text(which & (self.columns != _UNKNOWN)) > self.per_text(which)
 
 
+class _Known(dict[str, int]):
+    def __missing__(self, term: str) -> int:
+        return _UNKNOWN
+
+
 class _Coder(dict[bytes, bytes]):
     """Remembers each piece's terms as packed integers, so that a text is coded by one `join`."""
 
-    def __init__(self, options: TextOptions, column: Callable[[str], int]) -> None:
-        self._stopped, self._size, self._column = options.stopped, options.char_ngrams, column
+    __slots__ = ("_column", "_size", "_stopped")
+
+    def __init__(self, options: TextOptions, index: dict[str, int]) -> None:
+        self._stopped, self._size, self._column = options.stopped, options.char_ngrams, index.__getitem__
 
     def __missing__(self, piece: bytes) -> bytes:
         if piece.isalnum() and not self._size:
@@ -71,8 +80,6 @@ class _Coder(dict[bytes, bytes]):
         else:
             packed = b"".join(map(_pack_one, self._codes(piece)))
         if len(piece) <= 2 * _LONGEST_WORD:
-            if len(self) >= _CACHED_PIECES:
-                self.clear()
             self[piece] = packed
         return packed
 
@@ -84,6 +91,8 @@ class _Coder(dict[bytes, bytes]):
                     yield from [self._column(ngram) << 2 | _NGRAM for ngram in ngrams(token, self._size)]
 
     def read(self, texts: Sequence[str]) -> Occurrences:
+        if len(self) > _CACHED_PIECES:
+            self.clear()
         lookup, join = self.__getitem__, b"".join
         coded = [join(map(lookup, pieces(text))) for text in texts]
         codes = np.frombuffer(join(coded), dtype=np.int32)
@@ -138,8 +147,8 @@ class TermMatrix(NamedTuple):
 
 def term_matrix(texts: Sequence[str], options: TextOptions, *, min_pair_count: int = 1) -> TermMatrix:
     """Count every term of the texts, but for word pairs seen fewer than ``min_pair_count`` times."""
-    index: dict[str, int] = {}
-    found = _Coder(options, lambda term: index.setdefault(term, len(index))).read(texts)
+    index: dict[str, int] = defaultdict(count().__next__)
+    found = _Coder(options, index).read(texts)
     terms = list(index)
     pairs = None
     if options.word_pairs:
@@ -171,12 +180,11 @@ class Vocabulary:
 
     @cached_property
     def _index(self) -> dict[str, int]:
-        return {term: column for column, term in enumerate(self.terms) if " " not in term}
+        return _Known({term: column for column, term in enumerate(self.terms) if " " not in term})
 
     @cached_property
     def _coder(self) -> _Coder:
-        get = self._index.get
-        return _Coder(self.options, lambda term: get(term, _UNKNOWN))
+        return _Coder(self.options, self._index)
 
     @cached_property
     def _pairs(self) -> tuple[IntArray, IntArray]:

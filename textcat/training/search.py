@@ -64,7 +64,11 @@ class Search:
         if isinstance(best.recipe.rule, LinearSVM):
             best = self._tune_cost(best)
         text = best.recipe.text
-        best = self._vary(best, "stop_words", "none" if text.stop_words == "english" else "english")
+        if text.stop_words == "none":
+            # A smaller, quicker model needs no gain to earn its place.
+            best = self._vary(best._replace(margin=0), "stop_words", "english")._replace(margin=best.margin)
+        else:
+            best = self._vary(best, "stop_words", "none")
         best = self._vary(best, "opening_weight", 1 if text.opening_weight > 1 else 3)
         best = self._vary(best, "word_pairs", True)
         return self._vary(best, "char_ngrams", 0 if text.char_ngrams else _NGRAM)

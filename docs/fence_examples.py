@@ -1,0 +1,14 @@
+"""Show docstrings' examples as code in the API reference, where Markdown would take them for quotations."""
+
+import re
+from typing import Any
+
+import griffe
+
+
+class FenceExamples(griffe.Extension):
+    def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
+        if obj.docstring:
+            obj.docstring.value = re.sub(
+                r"^>>> .*(\n.+)*", r"```pycon\n\g<0>\n```", obj.docstring.value, flags=re.M
+            )
