@@ -110,7 +110,7 @@ def _map(client: Any, model: Model, work: Callable[[Model, _Whole], T], parts: I
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # A task, unlike scattered data, outlives the worker that holds its result.
-            sent = client.submit(_item, _Whole(model), 0, pure=False)
+            sent = client.submit(_item, _Whole(model.for_workers()), 0, pure=False)
         futures = (client.submit(work, sent, _Whole(part), pure=False) for part in parts)
         yield from in_order(futures, 2 * sum(client.nthreads().values()) + 2)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -105,6 +105,10 @@ class Model:
     @cached_property
     def classes(self) -> NDArray[Any]:
         return np.array(list(self.report.support), dtype=object)
+
+    def for_workers(self) -> Model:
+        """Return the model less its counts, which prediction does not need."""
+        return replace(self, counts=None)
 
     def chunks(self, texts: Iterable[str]) -> Iterator[list[str]]:
         """Split texts so that no dense block of scores is large."""

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import pickle
 import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
+import cloudpickle
 from joblib import effective_n_jobs
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
@@ -40,14 +43,14 @@ def in_order(futures: Iterable[Any], window: int) -> Iterator[Any]:
     pending: deque[Any] = deque()
     for future in futures:
         pending.append(future)
-        if len(pending) >= window:
+        while pending and (len(pending) >= window or pending[0].done()):
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
 
 
 class Pool:
-    """Worker processes that start on first use; ``shared`` is sent to each once, and leads every call.
+    """This process and workers that start on first use; ``shared`` is sent once, and leads every call.
 
     joblib's own loop reads ahead without bound when the reader is slow, and threads would share
     liblinear's random numbers.
@@ -55,7 +58,9 @@ class Pool:
 
     def __init__(self, n_jobs: int | None, *shared: Any) -> None:
         self.size: int = effective_n_jobs(n_jobs)
-        self._shared, self._executor = shared, None
+        self._shared = shared
+        self._executor: Any = None
+        self._started: Future[None] = Future()
 
     def __enter__(self) -> Self:
         return self
@@ -64,29 +69,41 @@ class Pool:
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
 
-    def map(self, work: Callable[..., R], items: Iterable[T], *, here: float = 0) -> Iterator[R]:
-        """Yield the results in order. The first ``here`` are worked out in this process."""
-        remaining = iter(items)
-        for done, item in enumerate(remaining):
-            if self.size > 1 and done >= here:
-                futures = (self._submit(work, each) for group in ([item], remaining) for each in group)
-                try:
-                    yield from in_order(futures, 2 * self.size + 1)
-                except BrokenProcessPool:
-                    raise TextcatError(
-                        "A worker process stopped, probably for lack of memory. Try fewer --jobs."
-                    ) from None
-                return
-            yield work(*self._shared, item)
+    def map(
+        self, work: Callable[..., R], items: Iterable[T], *, here: float = 0, depth: int = 3
+    ) -> Iterator[R]:
+        """Yield the results in order; this process takes an item whenever each worker has ``depth`` of them.
 
-    def _submit(self, work: Callable[..., R], item: Any) -> Any:
-        if self._executor is not None:
-            return self._executor.submit(_call, work, item)
-        self._executor = executor = ProcessPoolExecutor(
-            self.size, initializer=_share, initargs=self._shared, env=_ONE_THREAD
+        With ``here``, it takes that many before the workers start, and all the rest until they are ready.
+        """
+
+        def futures() -> Iterator[Future[R]]:
+            sent: list[Future[R]] = []
+            for done, item in enumerate(items):
+                wanted = self.size > 1 and done >= here
+                if wanted and self._executor is None:
+                    self._start()
+                sent = [future for future in sent if not future.done()]
+                if wanted and (not here or self._started.done()) and len(sent) < depth * (self.size - 1):
+                    sent.append(future := self._executor.submit(_call, work, item))
+                else:
+                    (future := Future()).set_result(work(*self._shared, item))
+                yield future
+
+        try:
+            yield from in_order(futures(), (depth + 1) * self.size)
+        except BrokenProcessPool:
+            raise TextcatError(
+                "A worker process stopped, probably for lack of memory. Try fewer --jobs."
+            ) from None
+
+    def _start(self) -> None:
+        # As plain bytes it is read at once, so that this process need not wait for the workers' imports.
+        self._executor = ProcessPoolExecutor(
+            self.size - 1, initializer=_share, initargs=(cloudpickle.dumps(self._shared),), env=_ONE_THREAD
         )
         with _workers_deaf_to_ctrl_c():
-            return executor.submit(_call, work, item)
+            self._started = self._executor.submit(int)
 
 
 @contextmanager
@@ -102,9 +119,9 @@ def _workers_deaf_to_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _share(*shared: Any) -> None:
+def _share(shared: bytes) -> None:
     global _shared
-    _shared = shared
+    _shared = pickle.loads(shared)
 
 
 def _call(work: Callable[..., R], item: Any) -> R:

@@ -32,8 +32,8 @@ from textcat.training.train import cluster_recipe, first_recipe, from_summary, t
 from textcat.training.update import update
 
 Progress = Callable[[str], None]
-# Fewer chunks than this are done before worker processes would have started.
-_CHUNKS_BEFORE_PROCESSES = 16
+# A stream this short is over before worker processes could help.
+_CHUNKS_BEFORE_PROCESSES = 8
 
 
 class TextCategorizer(BaseEstimator):
@@ -313,7 +313,7 @@ def load(path: str | os.PathLike[str]) -> TextCategorizer:
 
 
 def _predict_here(model: Model, texts: Iterator[str], n_jobs: int) -> Iterator[Batch]:
-    with Pool(n_jobs, model) as pool:
+    with Pool(n_jobs, model.for_workers()) as pool:
         yield from pool.map(Model.predict, model.batches(texts), here=_CHUNKS_BEFORE_PROCESSES)
 
 

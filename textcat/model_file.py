@@ -20,10 +20,10 @@ from textcat._types import Sparse, State
 from textcat.calibration import Calibrator
 from textcat.errors import TextcatError
 from textcat.evaluation._acceptance import Acceptance
-from textcat.scorers.counts import Counts
+from textcat.scorers.counts import Counts, narrowest
 from textcat.scorers.estimator import PerCategory
 from textcat.scorers.weightings import Weighting
-from textcat.scorers.weights import DocumentWeighting, TermWeights, entry_rows
+from textcat.scorers.weights import DocumentWeighting, TermWeights
 from textcat.text.terms import Vocabulary
 from textcat.thresholds import _registry as strategies
 from textcat.training.recipe import SCORERS, Recipe
@@ -159,10 +159,10 @@ def _sorted_names(names: Any, what: str) -> list[str]:
 def _counts(stored: State, report: TrainingReport, shape: tuple[int, int]) -> Counts:
     with_term, with_both = (
         shaped(stored, "with_term", shape[1:], np.int64),
-        _matrix(stored["with_both"], shape, np.int64),
+        _matrix(stored["with_both"], shape, narrowest(report.documents)),
     )
     in_category = np.array(list(report.support.values()), dtype=np.int64)
-    most = np.minimum(with_term[with_both.indices], in_category[entry_rows(with_both)])
+    most = np.minimum(with_term[with_both.indices], in_category.repeat(np.diff(with_both.indptr)))
     if (
         with_term.min() < 1
         or with_term.max() > report.documents

@@ -12,6 +12,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Protocol, TypeAlias, cast
 
@@ -33,6 +34,7 @@ OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx")
 #: The formats that keep the input's columns.
 TABLE_FORMATS = ("csv", "tsv", "xlsx")
 
+_LINES_AT_ONCE = 256
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 # Valid in JSON as they are, but a terminal obeys them, or a reader of lines splits at them.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -85,9 +87,9 @@ def write_predictions(results: Results, stream: IO[bytes], format: str, columns:
         lines = _delimited_lines(_table(results, columns), "\t" if format == "tsv" else ",", stream.isatty())
     else:
         lines = _json_array(results) if format == "json" else (_json(*result) + "\n" for result in results)
-    write = stream.write
-    for line in lines:
-        write(line.encode("utf-8", "backslashreplace"))
+    remaining = iter(lines)
+    while block := "".join(islice(remaining, _LINES_AT_ONCE)):
+        stream.write(block.encode("utf-8", "backslashreplace"))
 
 
 def _json(document: Document, prediction: Predicted) -> str:

@@ -73,6 +73,7 @@ class LinearSVM:
                 partial(_fit_categories, problem),
                 [(members[hand], names[hand]) for hand in hands],
                 here=0 if X.nnz * n > _WORTH_PROCESSES else math.inf,
+                depth=1,
             )
         )
         order = np.concatenate(hands).argsort()
@@ -107,8 +108,9 @@ def _fit_category(problem: _Problem, documents: IntArray, name: Sparse) -> tuple
     stretch = _stretch(problem, documents) if len(documents) else np.ones(n_terms)
     stretch[name.indices] *= _NAME_FACTOR
     columns = np.concatenate([vectors.indices, name.indices], dtype=np.int32)
-    values = np.concatenate([vectors.data, name.data])
-    values *= stretch[columns]
+    values = stretch.take(columns)
+    values[: vectors.nnz] *= vectors.data
+    values[vectors.nnz :] *= name.data
     starts = np.concatenate([vectors.indptr, [len(values)]], dtype=np.int32)[: n + 1 + named]
     inside = np.zeros(n + named, dtype=np.int8)
     inside[documents] = inside[n:] = 1

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcat._checks import number, one_of, positive
-from textcat._types import FloatArray, Sparse
+from textcat._types import BoolArray, FloatArray, Sparse
 from textcat.scorers.counts import Counts
 from textcat.scorers.weights import DocumentWeighting, TermWeights, entry_rows, unit_rows, with_data
 
@@ -46,10 +46,13 @@ def gaussian(mean: FloatArray, variance: FloatArray) -> FloatArray:
 def correlation(counts: Counts) -> FloatArray:
     """Return the smoothed φ coefficient of term and category, for each entry of ``with_both``."""
     total, both = float(counts.documents), counts.with_both
-    held = counts.with_term[both.indices].astype(np.float64)
-    members = counts.in_category[entry_rows(both)].astype(np.float64)
-    spread = (held + 2) * (total - held + 1) * members * np.maximum(total - members, 1)
-    phi: FloatArray = (total * both.data - held * members) / np.sqrt(spread)
+    held, members = counts.with_term.astype(np.float64), counts.in_category.astype(np.float64)
+    sizes = np.diff(both.indptr)
+    phi: FloatArray = held[both.indices]
+    phi *= -members.repeat(sizes)
+    phi += total * both.data
+    phi /= np.sqrt((held + 2) * (total - held + 1))[both.indices]
+    phi /= np.sqrt(members * np.maximum(total - members, 1)).repeat(sizes)
     return phi
 
 
@@ -75,22 +78,28 @@ class Weighting:
 
     def weights(self, counts: Counts) -> Sparse:
         """Return the weights before normalisation, with an entry for each term that passes the thresholds."""
-        P, E = presence(counts), expressiveness(counts)
-        bar = self.min_expressiveness
-        if bar is None:
-            bar = -1.0 if self.weighting == "correlation" else MIN_EXPRESSIVENESS
-        # The margin keeps a rounding error in E from letting through a term that is exactly at the bar.
-        passes = (self.min_presence < P) & (bar + 1e-12 < E)
         if self.weighting == "correlation":
-            phi = correlation(counts)
-            values, passes = np.maximum(phi, 0) ** self.power, passes & (phi > 0)
-        elif self.weighting == "product":
-            values = P * E
+            values = correlation(counts)
+            passes = values > 0
+            if self.min_presence or self.min_expressiveness is not None:
+                passes &= self._passes(presence(counts), expressiveness(counts), -1.0)
+            values = values[passes] ** self.power
         else:
-            values = gaussian(P, self.variance_scale * (P * E if self.weighting == "gaussian" else P))
+            P, E = presence(counts), expressiveness(counts)
+            passes = self._passes(P, E, MIN_EXPRESSIVENESS)
+            P, E = P[passes], E[passes]
+            if self.weighting == "product":
+                values = P * E
+            else:
+                values = gaussian(P, self.variance_scale * (P * E if self.weighting == "gaussian" else P))
         both = counts.with_both
-        starts = np.concatenate([[0], np.cumsum(passes)])[both.indptr]
-        return csr_array((values[passes], both.indices[passes], starts), shape=both.shape)
+        starts = np.flatnonzero(passes).searchsorted(both.indptr).astype(both.indptr.dtype)
+        return csr_array((values, both.indices[passes], starts), shape=both.shape)
+
+    def _passes(self, P: FloatArray, E: FloatArray, default_bar: float) -> BoolArray:
+        bar = default_bar if self.min_expressiveness is None else self.min_expressiveness
+        # The margin keeps a rounding error in E from letting through a term that is exactly at the bar.
+        return (self.min_presence < P) & (bar + 1e-12 < E)
 
     def scorer(self, counts: Counts) -> TermWeights:
         """Return the normalised weights, ready to score documents."""
