@@ -87,7 +87,8 @@ class Pool:
                 if wanted and (not here or self._started.done()) and len(sent) < depth * (self.size - 1):
                     sent.append(future := self._executor.submit(_call, work, item))
                 else:
-                    (future := Future()).set_result(work(*self._shared, item))
+                    future = Future[R]()
+                    future.set_result(work(*self._shared, item))
                 yield future
 
         try:

@@ -176,7 +176,8 @@ class Calibrator(BaseEstimator):
         rivals = found.rivals()
         lead, (a, b, c, d, e) = found.scores - rivals, self._curves[:, found.columns]
         logits: FloatArray = rivals * a + np.minimum(lead, 0) * b + np.maximum(lead, 0) * c + d
-        return logits + found.background * e
+        logits += found.background * e
+        return logits
 
     def _to_state(self) -> State:
         return {
