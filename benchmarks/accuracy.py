@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 
 from benchmarks import corpora, peers
@@ -31,6 +32,7 @@ def run() -> None:
         for title, peer in peers.installed().items():
             predicted = peer(*training).predict(texts)
             cells.setdefault(title, []).append(_cell(score_labels(true, predicted, classes=classes)))
+        print(f"{name}: the peers are done", file=sys.stderr)
         for title, settings in _OURS.items():
             model = TextCategorizer(**settings).fit(*training)
             figures = model.evaluate(texts, true)

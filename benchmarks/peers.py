@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import tempfile
 import warnings
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -80,10 +81,14 @@ class FastText:
                 " ".join([*(f"__label__{name}" for name in names), _words(text)]) for text, names in rows
             )
             (path := Path(folder, "train.txt")).write_text("\n".join(lines), encoding="utf-8")
-            # With under 10 threads, version 0.9.3 often stops on NaN.
-            self.model = fasttext.train_supervised(
-                str(path), loss="ova", lr=0.5, epoch=25, thread=12, verbose=0
-            )
+            # Version 0.9.3 now and then stops on NaN, and with under 10 threads it often does.
+            for rate in (0.5, 0.5, 0.25, 0.1):
+                with suppress(RuntimeError):
+                    self.model = fasttext.train_supervised(
+                        str(path), loss="ova", lr=rate, epoch=25, thread=12, verbose=0
+                    )
+                    return
+        raise RuntimeError("fastText met NaN at every learning rate.")
 
     def predict(self, texts: list[str]) -> list[list[str]]:
         ranked = zip(*self.model.predict(list(map(_words, texts)), k=10), strict=True)

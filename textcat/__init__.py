@@ -18,6 +18,7 @@ _HOMES = {
     "TextcatWarning": "errors",
     "ThresholdedClassifier": "thresholded",
     "TrainingReport": "_report",
+    "Trial": "_report",
     "load": "categorizer",
     "read_corpus": "corpus",
 }
@@ -25,13 +26,13 @@ _HOMES = {
 __all__ = [
     "Calibrator", "Corpus", "CorpusError", "Document", "Explanation", "GaussianWeighting", "ModelFileError",
     "Prediction", "TextCategorizer", "TextcatError", "TextcatWarning", "ThresholdedClassifier",
-    "TrainingReport", "data", "evaluation", "load", "plot", "read_corpus", "thresholds",
+    "TrainingReport", "Trial", "data", "evaluation", "load", "plot", "read_corpus", "thresholds",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from textcat import data, evaluation, plot, thresholds
     from textcat._model import Prediction
-    from textcat._report import TrainingReport
+    from textcat._report import TrainingReport, Trial
     from textcat.calibration import Calibrator
     from textcat.categorizer import TextCategorizer, load
     from textcat.corpus import Corpus, Document, read_corpus

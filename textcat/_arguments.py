@@ -14,9 +14,12 @@ from scipy.sparse import issparse
 
 from textcat._limits import MAX_DOCUMENT_CHARACTERS
 from textcat.corpus import Corpus, Document
+from textcat.corpus._tally import labels_alike
 from textcat.errors import TextcatError, TextcatWarning
 from textcat.training.examples import Example
 from textcat.training.train import Source
+
+_TICKS, _CROSSES = ("1", "true", "yes", "x"), ("0", "false", "no")
 
 
 def each_text(texts: Any) -> Iterator[str]:
@@ -74,16 +77,17 @@ def _label_sets(labels: Any) -> list[tuple[str, ...] | None]:
     if isinstance(labels, str | bytes | Mapping) or not isinstance(labels, Iterable):
         raise TextcatError(f"labels must hold a list of names for each text, not be {_kind(labels)}.")
     if hasattr(labels, "columns"):
-        columns, labels = np.array(list(labels.columns), dtype=object), np.asarray(labels)
-        if _is_indicator(labels):
-            labels = [columns[row == 1] for row in labels]
-    elif issparse(labels) or (isinstance(labels, list | np.ndarray) and _is_indicator_matrix(labels)):
+        table = np.asarray(labels, dtype=object)
+        labels = table[:, 0] if table.shape[1] == 1 else _frame_rows(list(labels.columns), table)
+    elif issparse(labels) or _is_indicator_matrix(labels := list(labels)):
         raise TextcatError(
             "labels looks like a 0/1 matrix, which names no categories. Give a list of names for each text, "
             "or a DataFrame with a column for each category."
         )
     sets = [_label_set(entry, row) for row, entry in enumerate(labels)]
     names = {name for each in set(sets) for name in each or ()}
+    if alike := labels_alike(names):
+        _warn(alike)
     for name in sorted(names):
         parts = {part.strip(" '\"") for part in re.split(r"[,;|\[\]]", name)} - {""}
         if name not in parts and (parts & names or name[:2] in ("['", '["')):
@@ -109,16 +113,27 @@ def _name(value: Any, row: int) -> str:
     raise TextcatError(f"labels[{row}] holds {value!r}, but a label must be a str or a whole number.")
 
 
-def _is_indicator(table: Any) -> bool:
-    return all(isinstance(cell, Real | np.bool_) and cell in (0, 1) for cell in table.flat)
+def _frame_rows(columns: list[Any], table: Any) -> list[Any]:
+    """Return each row's names, from a frame of names or of ticks; a blank row is not yet labelled."""
+    names = [[_name(cell, row) for cell in cells] for row, cells in enumerate(table)]
+    if {name.lower() for cells in names for name in cells} <= {"", *_TICKS, *_CROSSES}:
+        return [
+            [column for column, name in zip(columns, cells, strict=True) if name.lower() in _TICKS]
+            if any(cells)
+            else None
+            for cells in names
+        ]
+    return [cells if any(cells) else None for cells in names]
 
 
-def _is_indicator_matrix(rows: Any) -> bool:
-    if not len(rows) or not all(
-        isinstance(row, list | np.ndarray) and len(row) == len(rows[0]) > 1 for row in rows
+def _is_indicator_matrix(entries: list[Any]) -> bool:
+    rows = [entry for entry in entries if not _is_missing(entry)]
+    if not rows or not all(
+        isinstance(row, list | tuple | np.ndarray) and len(row) == len(rows[0]) > 1 for row in rows
     ):
         return False
-    return _is_indicator(np.array(rows, dtype=object))
+    cells = (cell for row in rows for cell in row)
+    return all(_is_missing(cell) or str(cell) in ("0", "1", "0.0", "1.0", "True", "False") for cell in cells)
 
 
 def _is_missing(value: Any) -> bool:

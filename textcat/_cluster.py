@@ -17,7 +17,7 @@ from joblib import effective_n_jobs
 
 from textcat._arguments import each_text, examples_of
 from textcat._model import Batch, Model
-from textcat._parallel import in_order
+from textcat._parallel import in_order, workers_deaf_to_ctrl_c
 from textcat._types import IntArray
 from textcat.corpus import Corpus, Document
 from textcat.corpus._tally import Tally
@@ -39,14 +39,15 @@ def connect(address: str, n_jobs: int | None) -> Iterator[Any]:
         raise TextcatError("--scheduler needs Dask. Install it with: pip install dask distributed") from None
     logging.getLogger("distributed").setLevel(logging.ERROR)
     if address == "local":
-        cluster = LocalCluster(
-            n_workers=effective_n_jobs(n_jobs or -1),
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-            silence_logs=logging.CRITICAL,
-        )
+        with workers_deaf_to_ctrl_c():
+            cluster = LocalCluster(
+                n_workers=effective_n_jobs(n_jobs or -1),
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+                silence_logs=logging.CRITICAL,
+            )
         with cluster, Client(cluster) as client:
             yield client
         return

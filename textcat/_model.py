@@ -14,7 +14,7 @@ from textcat._decider import Decider
 from textcat._parallel import chunks
 from textcat._report import TrainingReport
 from textcat._review import Review, evidence
-from textcat._types import BoolArray, FloatArray, IntArray, Sparse
+from textcat._types import BoolArray, FloatArray, HashArray, IntArray, Sparse
 from textcat.calibration import Calibrator
 from textcat.scorers.counts import Counts
 from textcat.scorers.weights import Scorer
@@ -99,8 +99,8 @@ class Model:
     report: TrainingReport
     #: What a count-based scorer was made from; new documents add to it.
     counts: Counts | None
-    #: Checksums of a few training texts, by which any other scorer knows its corpus again.
-    landmarks: tuple[int, ...] = ()
+    #: The lowest hashes of the training documents, in order.
+    landmarks: HashArray
 
     @cached_property
     def classes(self) -> NDArray[Any]:

@@ -60,7 +60,8 @@ class Calibrator(BaseEstimator):
     def fit(self, scores: Any, Y: Any, classes: Sequence[str] | None = None) -> Self:
         """Learn from scores of shape (documents, categories) and a 0/1 matrix of the same shape."""
         if classes is None and hasattr(scores, "columns"):
-            classes = [str(name) for name in scores.columns]
+            classes = scores.columns
+        classes = None if classes is None else [str(name) for name in classes]
         if classes is not None and hasattr(Y, "columns"):
             Y = _by_name(Y, classes, strict=False)
         matrix, truth = _as_scores(scores), as_indicator(Y)
@@ -73,7 +74,7 @@ class Calibrator(BaseEstimator):
         rows = np.arange(len(matrix))
         blocks = ((rows[at], matrix[at]) for at in row_blocks(*matrix.shape))
         self._learn(Candidates.of(blocks, truth, roots=bool(matrix.min() >= 0)))
-        self.classes_ = None if classes is None else list(classes)
+        self.classes_ = classes
         if self._caveat:
             warnings.warn(self._caveat, TextcatWarning, stacklevel=2)
         return self

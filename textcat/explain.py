@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 
+import fuzzyquant as fq
 from textcat._model import Model, Prediction, Scored
 from textcat._plain import printable
 from textcat._types import BoolArray, IntArray, Sparse
@@ -19,6 +20,8 @@ from textcat.scorers.weights import TermWeights
 from textcat.text.terms import ngrams
 from textcat.text.tokens import MARKS, tokenize
 from textcat.thresholds import QuantifiedCut, Selection
+
+__all__ = ["CategoryEvidence", "RankTruth", "TermEvidence"]
 
 _SHOWN_TERMS = 6
 
@@ -201,10 +204,16 @@ def _sentence(
             why = f"a text gets one label at most, and this one has the highest degree, {best.degree:.2f}"
         elif isinstance(strategy, QuantifiedCut):
             at = ranks[len(labels) - 1]
-            why = (
-                f"r = {at.rank} best makes it true that most important categories are selected "
-                f"({at.coverage:.2f}) and that most selected ones are important ({at.purity:.2f})"
-            )
+            if strategy.coverage == strategy.purity == fq.most and at.truth:
+                why = (
+                    f"r = {at.rank} best makes it true that most important categories are selected "
+                    f"({at.coverage:.2f}) and that most selected ones are important ({at.purity:.2f})"
+                )
+            else:
+                why = (
+                    f'no rank does better than r = {at.rank} on coverage ("{strategy.coverage}": '
+                    f'{at.coverage:.2f}) and purity ("{strategy.purity}": {at.purity:.2f}) together'
+                )
         else:
             why = f"{type(strategy).__name__} accepts {'its degree' if len(labels) == 1 else 'their degrees'}"
         sentence = f"Chose {names}: {why}."

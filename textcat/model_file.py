@@ -89,7 +89,7 @@ def _model(state: State) -> Model:
         raise ValueError("the strategy is not fitted")
     decider = Decider(strategies.from_state(state["strategy"], shape[0]), (fewest, most))
     review = _review(state["review"])
-    marks = tuple(whole("a landmark", mark, 0, 2**32) for mark in state["landmarks"])
+    marks = shaped(state, "landmarks", (len(state["landmarks"]),), np.uint64)
     return Model(
         recipe, Vocabulary(terms, recipe.text), scorer, calibrator, decider, review, report, counts, marks
     )

@@ -43,6 +43,25 @@ def test_a_blank_label_means_not_yet_labelled(blank):
     assert saved(model) == saved(fit(TEXTS, LABELS))
 
 
+@pytest.mark.parametrize("marks", [(1, 0), (1.0, np.nan), ("1", "0"), ("x", ""), (True, False)])
+def test_a_frame_of_ticks_may_have_rows_not_yet_labelled(marks):
+    rows = [{f"c{c}": marks[f"c{c}" not in names] for c in range(4)} for names in LABELS]
+    with pytest.warns(TextcatWarning, match="Skipped 1 of 61"):
+        assert saved(fit([*TEXTS, "later"], pd.DataFrame([*rows, {}]))) == saved(fit(TEXTS, LABELS))
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_frame_of_names_may_have_rows_not_yet_labelled(width):
+    labels = [names[:width] for names in LABELS]
+    with pytest.warns(TextcatWarning, match="Skipped 1 of 61"):
+        assert saved(fit([*TEXTS, "later"], pd.DataFrame([*labels, []]))) == saved(fit(TEXTS, labels))
+
+
+def test_labels_that_differ_only_in_case_get_a_warning():
+    with pytest.warns(TextcatWarning, match="'C0' and 'c0'"):
+        fit([*TEXTS, "w0x1"], [*LABELS, "C0"])
+
+
 def test_several_labels_in_one_string_get_a_warning():
     with pytest.warns(TextcatWarning, match="'c0,c1' is taken as one label"):
         fit(TEXTS, [",".join(names) for names in LABELS])
@@ -67,6 +86,7 @@ def test_no_texts_give_no_predictions(model):
         (["a", "b"], "ab", "a list of names for each text"),
         (["a", "b"], None, "Give the labels"),
         (["a", "b"], [[0, 1], [1, 1]], "0/1 matrix"),
+        (["a", "b", "c"], pd.Series([(0, 1), (1, 1), None]), "0/1 matrix"),
         (["a", "b"], [0.5, 1], r"labels\[0\] holds 0.5"),
         ([], [], "no labelled documents"),
         (["corn", "oil"], [[], []], "No document has a label"),

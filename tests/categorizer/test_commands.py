@@ -130,6 +130,32 @@ def test_a_linear_model_learns_corrections_from_old_and_new(run, files):
     assert model.predict(texts[:3]) == [["fixed"]] * 3
 
 
+def test_corrected_predictions_go_back_in_and_a_forgotten_file_is_noticed(run, tmp_path):
+    write_jsonl("old.jsonl", *topics(60))
+    (tmp_path / "new.csv").write_text("text\nw0x1 w0x2 sonnet\n")
+    run("train", "old.jsonl", "-o", "m", "--scorer", "linear")
+    (tmp_path / "fixed.csv").write_text(
+        run("predict", "m", "new.csv", "--output-format", "csv")[1].replace("c0", "poems")
+    )
+    out = run(
+        "update",
+        "m",
+        "fixed.csv",
+        "--old-corpus",
+        "old.jsonl",
+        "--label-column",
+        "predicted_labels",
+        "-o",
+        "m",
+    )[1]
+    assert "New categories: poems" in out
+    _, out, err = run(
+        "update", "m", write_jsonl("more.jsonl", *topics(5, seed=1)), "--old-corpus", "old.jsonl", "-o", "m"
+    )
+    assert "lack about 1 document " in err
+    assert "any more: poems" in out
+
+
 def test_compare_gives_what_training_each_pair_would(run, trained):
     rows = json.loads(run("compare", "train.jsonl", "test.jsonl", "--scorer", "product", "--json")[1])
     assert [row["threshold"] for row in rows] == list(NAMES)

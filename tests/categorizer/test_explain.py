@@ -52,6 +52,14 @@ def test_the_table_of_truth_values_peaks_at_the_chosen_rank(model):
     assert chosen.truth == max(row.truth for row in explanation.ranks) == explanation.prediction.confidence
 
 
+def test_the_sentence_names_the_models_own_quantifiers(tickets):
+    sentence = (
+        TextCategorizer("linear", coverage="almost all", purity="many").fit(*tickets).explain(TEXT).sentence
+    )
+    assert 'coverage ("almost all"' in sentence
+    assert 'purity ("many"' in sentence
+
+
 def test_an_unknown_text_is_explained(model):
     assert str(model.explain("qwzx")) == "No label: the model knows none of the text's words."
 

@@ -1,3 +1,4 @@
+import random
 import warnings
 
 import pytest
@@ -67,3 +68,35 @@ def test_a_new_model_starts_count_based():
 def test_a_linear_model_says_what_it_needs():
     with pytest.raises(TextcatError, match="old and new texts together"):
         TextCategorizer("linear").fit(*topics(40)).partial_fit(*topics(5))
+
+
+def test_old_rows_given_again_are_not_calibrated_on():
+    rng = random.Random(0)
+    texts = [" ".join(f"w{rng.randrange(3000)}" for _ in range(12)) for _ in range(900)]
+    labels = rng.choices("abc", k=900)
+    with pytest.warns(TextcatWarning) as notes:
+        model = TextCategorizer("correlation").fit(texts[:300], labels[:300]).partial_fit(texts, labels)
+    assert any("already learnt about 33%" in str(note.message) for note in notes)
+    assert (model.report_.documents, model.report_.held_out) == (1200, 600)
+    # The labels are independent of the words, so chance gives 1 in 3.
+    assert model.report_.cross_validation["micro_f1"] < 0.42
+
+
+def test_ever_smaller_batches_do_not_wear_the_calibration_down():
+    model = TextCategorizer("correlation").fit(*topics(400))
+    for n in (210, 110, 60, 35, 20):
+        model.partial_fit(*topics(n, seed=n))
+    assert (model.report_.calibrated_at, model.report_.held_out) == (610, 210)
+
+
+def test_a_batch_of_corrected_errors_is_not_calibrated_on():
+    model = TextCategorizer("correlation").fit(*topics(300))
+    hard = topics(200, seed=1)[0], topics(200, seed=2)[1]
+    with warnings.catch_warnings(action="ignore"):
+        assert model.partial_fit(*hard).report_.calibrated_at == 300
+
+
+@pytest.mark.parametrize(("labels", "message"), [([], "when to give no label"), (["C0"], "'C0' and 'c0'")])
+def test_what_a_batch_cannot_teach_gets_a_warning(labels, message):
+    with pytest.warns(TextcatWarning, match=message):
+        TextCategorizer("correlation").fit(*topics(60)).partial_fit(["sonnet violin"], [labels])

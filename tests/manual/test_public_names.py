@@ -18,7 +18,7 @@ from textcat.cli import app
 PINNED = Path(__file__).with_name("public-names.txt")
 MODULES = (
     "fuzzyquant", "fuzzyquant.plot", "fuzzyquant.strategies", "textcat", "textcat.data", "textcat.evaluation",
-    "textcat.evaluation.reuters", "textcat.plot", "textcat.thresholds",
+    "textcat.evaluation.reuters", "textcat.explain", "textcat.plot", "textcat.thresholds",
 )  # fmt: skip
 
 
@@ -38,7 +38,8 @@ def members(name, kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith(("fuzzyquant", "textcat"))]
     if dataclasses.is_dataclass(kind):
         yield from (f"{name}.{field.name}" for field in dataclasses.fields(kind) if field.name[0] != "_")
-    elif any("__init__" in vars(base) for base in ours):
+    # Only `read_corpus` makes a Corpus.
+    elif kind.__name__ != "Corpus" and any("__init__" in vars(base) for base in ours):
         yield from signature(name, kind.__init__)
     for key in {key for base in ours for key in vars(base) if not re.match(r"_|set_\w+_request", key)}:
         member = getattr(kind, key)

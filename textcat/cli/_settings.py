@@ -123,4 +123,4 @@ def _read_words(path: str) -> list[str]:
         ) from None
     except UnicodeDecodeError:
         raise TextcatError(f"{path}: the stop words are not in UTF-8. Save the file as UTF-8.") from None
-    return words.split()
+    return [word for line in words.splitlines() for word in line.partition("#")[0].split()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -9,7 +10,9 @@ import click
 from textcat.cli._inputs import corpus_options
 from textcat.cli._settings import check_output, jobs_option
 from textcat.cli._terminal import note, progress, say
+from textcat.corpus import Corpus
 from textcat.corpus._messages import count, listing
+from textcat.corpus._names import PREDICTION_COLUMNS
 
 
 @click.command("update")
@@ -46,22 +49,37 @@ def command(
 
     check_output(output, (*paths, *old_paths))
     model = textcat.load(model_path).set_params(n_jobs=jobs)
-    before, corpus = model.report_, textcat.read_corpus((*old_paths, *paths), **reading)
+    before, corpus = model.report_, textcat.read_corpus(paths, **reading)
     with progress() as show:
         if model._model.counts is not None and not old_paths:
             model.partial_fit(corpus, progress=show)
         else:
-            texts, labels = corrected(model._model, corpus, has_old=bool(old_paths))
-            model.fit(texts, labels, progress=show)
+            parts = [
+                _as_old(part) for path in old_paths for part in textcat.read_corpus(path, **reading)._parts()
+            ]
+            model.fit(
+                *corrected(model._model, parts + corpus._parts(), has_old=bool(old_paths)), progress=show
+            )
     model.save(output)
     after = model.report_
     say(f"The model had {count(before.documents, 'document')}, and now has {after.documents:,}.")
     if new := [name for name in after.support if name not in before.support]:
         say(f"New categories: {listing(new)}.")
+    if lost := [name for name in before.support if name not in after.support]:
+        say(f"Categories that no document has any more: {listing(lost)}.")
     renewed = after.calibrated_at == after.documents
     say(
         "The calibration was renewed."
         if renewed
-        else "The calibration was kept: the batch is small or one-sided."
+        else "The calibration was kept: the batch is small, one-sided or unusually hard."
     )
     note(f"Saved the model to {output}.")
+
+
+def _as_old(part: Corpus) -> Corpus:
+    """Let an old file keep its own label column, where the new labels are corrected predictions."""
+    options, predicted = part._options, PREDICTION_COLUMNS[0]
+    if predicted not in options.label_column or predicted in part._columns():
+        return part
+    others = tuple(name for name in options.label_column if name != predicted)
+    return Corpus(part._sources, replace(options, label_column=others))

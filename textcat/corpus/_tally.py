@@ -84,12 +84,18 @@ def settle(tallies: Sequence[Tally], note: Callable[[str], None]) -> list[IntArr
             f"{count(sum(tally.unlabelled for tally in skipped), 'row')} not yet labelled. "
             "If a blank means that no label applies, use --blank-means-no-label."
         )
-    spellings = defaultdict(list)
-    for label in sorted(set().union(*(tally.labels for tally in tallies))):
-        spellings[unicodedata.normalize("NFKC", label).casefold().rstrip(".")].append(label)
-    if alike := [" and ".join(map(repr, labels)) for labels in spellings.values() if len(labels) > 1]:
-        note(f"Labels that differ only in case or form are kept apart: {listing(alike)}.")
+    if alike := labels_alike(set().union(*(tally.labels for tally in tallies))):
+        note(alike)
     return _replaced(tallies, note)
+
+
+def labels_alike(labels: Iterable[str]) -> str:
+    """Return a note on the labels that are probably one, or nothing."""
+    spellings = defaultdict(list)
+    for label in sorted(labels):
+        spellings[unicodedata.normalize("NFKC", label).casefold().rstrip(".")].append(label)
+    alike = [" and ".join(map(repr, forms)) for forms in spellings.values() if len(forms) > 1]
+    return f"Labels that differ only in case or form are kept apart: {listing(alike)}." if alike else ""
 
 
 def _replaced(tallies: Sequence[Tally], note: Callable[[str], None]) -> list[IntArray]:

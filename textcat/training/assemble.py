@@ -14,7 +14,7 @@ from textcat._decider import Decider
 from textcat._model import Model
 from textcat._report import TrainingReport, Trial
 from textcat._review import Review, evidence
-from textcat._types import BoolArray, FloatArray, IntArray
+from textcat._types import BoolArray, FloatArray, HashArray, IntArray
 from textcat.calibration import Calibrator
 from textcat.errors import TextcatWarning
 from textcat.evaluation._acceptance import AcceptanceTally
@@ -35,8 +35,8 @@ class Trained(NamedTuple):
     classes: list[str]
     support: IntArray
     label_range: tuple[int, int]
+    landmarks: HashArray
     counts: Counts | None = None
-    landmarks: tuple[int, ...] = ()
 
 
 def held_out_degrees(calibrator: Calibrator, held: HeldOut) -> tuple[FloatArray, BoolArray]:

@@ -3,23 +3,44 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
+
+import numpy as np
 
 from textcat._model import Model
 from textcat.corpus import Corpus
 from textcat.corpus._messages import count
+from textcat.corpus._tally import Tally
 from textcat.errors import TextcatError, TextcatWarning
-from textcat.training.train import checksum
+from textcat.training import landmarks
 
 
-def corrected(model: Model, corpus: Corpus, *, has_old: bool) -> tuple[list[str], list[tuple[str, ...]]]:
-    """Return texts and labels, less the rows whose text comes again in a later file.
+def corrected(
+    model: Model, parts: Sequence[Corpus], *, has_old: bool
+) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Return the files' texts and labels, less the rows whose id or text comes again in a later file.
 
     ``has_old`` is the user's word that the model's own corpus is among the files.
     """
-    corpus._consume(lambda documents: None)
+    tallies = [Tally() for _ in parts]
+    read = [row.text for part, tally in zip(parts, tallies, strict=True) for row in part._tallied(tally)]
+    skips = parts[0]._settle(tallies)
+    missing = np.isin(model.landmarks, landmarks.hashes(read, model.recipe), invert=True)
+    if not has_old and 2 * missing.sum() > len(missing):
+        raise TextcatError(
+            "A linear model keeps no counts to add to, so it needs the documents that it was trained on "
+            "as well. Name them with --old-corpus."
+        )
+    if missing.any():
+        lost = count(round(missing.mean() * model.report.documents), "document")
+        _warn(
+            f"These files lack about {lost} that the model had learnt, and it forgets them. "
+            "Give --old-corpus every earlier file, corrections too."
+        )
+
     later: set[str] = set()
     texts, labels, replaced = list[str](), list[tuple[str, ...]](), 0
-    for part, skip in reversed(list(zip(corpus._parts(), corpus._skips or (), strict=True))):
+    for part, skip in reversed(list(zip(parts, skips, strict=True))):
         own = set()
         for document in part._without(skip):
             # A spreadsheet may have changed the spaces and line ends.
@@ -30,15 +51,6 @@ def corrected(model: Model, corpus: Corpus, *, has_old: bool) -> tuple[list[str]
                 texts.append(document.text)
                 labels.append(document.labels or ())
         later |= own
-    if 2 * len(set(map(checksum, later)).intersection(model.landmarks)) < len(model.landmarks):
-        if not has_old:
-            raise TextcatError(
-                "A linear model keeps no counts to add to, so it needs the documents that it was trained on "
-                "as well. Name them with --old-corpus."
-            )
-        _warn(
-            "Most of the documents that the model was trained on are not in --old-corpus, and are forgotten."
-        )
     if replaced:
         _warn(f"{count(replaced, 'row')} replaced by a row with the same text in a later file.")
     return texts, labels

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
-import zlib
 from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
@@ -12,6 +10,7 @@ from textcat._parallel import Pool
 from textcat._report import Trial
 from textcat.errors import TextcatError
 from textcat.scorers.weightings import WEIGHTINGS, Weighting
+from textcat.training import landmarks
 from textcat.training.assemble import Trained, assemble
 from textcat.training.examples import Example, Examples, require_labels, require_terms
 from textcat.training.held_out import CrossValidation, HeldOut
@@ -22,7 +21,6 @@ from textcat.training.tune_cut import tune_cut
 
 T = TypeVar("T")
 Show = Callable[[str], None]
-_LANDMARKS = 32
 
 
 class Source(Protocol):
@@ -82,9 +80,9 @@ def train(source: Source, settings: Settings, show: Show) -> tuple[Model, HeldOu
         show("Tuning the cut")
         recipe, cuts = tune_cut(recipe, settings, held, examples.label_range)
         trials += cuts
-    marks = landmarks(text for text, _ in examples.distinct)
+    marks = landmarks.lowest(landmarks.hashes([text for text, _ in examples.distinct], recipe))
     support, documents = table.Y.T @ table.copies, int(table.copies.sum())
-    trained = Trained(scorer, documents, examples.classes, support, examples.label_range, landmarks=marks)
+    trained = Trained(scorer, documents, examples.classes, support, examples.label_range, marks)
     return assemble(recipe, trained, table, held, trials), held
 
 
@@ -108,15 +106,7 @@ def from_summary(
         summary.classes,
         counts.in_category,
         summary.label_range,
+        landmarks.lowest(table.keys),
         counts,
     )
     return assemble(recipe, trained, table, held, [*trials, *cuts]), held
-
-
-def checksum(text: str) -> int:
-    return zlib.crc32("".join(text.split()).encode("utf-8", "surrogatepass"))
-
-
-def landmarks(texts: Iterable[str]) -> tuple[int, ...]:
-    """Return the lowest few checksums of the texts."""
-    return tuple(heapq.nsmallest(_LANDMARKS, set(map(checksum, texts))))

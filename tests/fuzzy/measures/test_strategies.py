@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 
 import fuzzyquant as fq
 from fuzzyquant.strategies import measures
@@ -17,7 +17,8 @@ def test_tables_without_any_special_property_are_reached():
         return not any(fq.check_property(m, name) for name in ("subadditive", "superadditive", "symmetric"))
 
     assert isinstance(
-        find(measures(3, family="table"), general, settings=settings(phases=["generate"])), fq.TableMeasure
+        find(measures(3, family="table"), general, settings=settings(phases=[Phase.generate])),
+        fq.TableMeasure,
     )
 
 
