@@ -6,18 +6,21 @@ Every task can be run again from its arguments, so the scheduler makes up for a 
 from __future__ import annotations
 
 import logging
+import signal
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice, tee
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from joblib import effective_n_jobs
 
 from textcat._arguments import each_text, examples_of
 from textcat._model import Batch, Model
-from textcat._parallel import in_order, workers_deaf_to_ctrl_c
+from textcat._parallel import in_order
 from textcat._types import IntArray
 from textcat.corpus import Corpus, Document
 from textcat.corpus._tally import Tally
@@ -39,16 +42,17 @@ def connect(address: str, n_jobs: int | None) -> Iterator[Any]:
         raise TextcatError("--scheduler needs Dask. Install it with: pip install dask distributed") from None
     logging.getLogger("distributed").setLevel(logging.ERROR)
     if address == "local":
-        with workers_deaf_to_ctrl_c():
-            cluster = LocalCluster(
-                n_workers=effective_n_jobs(n_jobs or -1),
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-                silence_logs=logging.CRITICAL,
-            )
-        with cluster, Client(cluster) as client:
+        with ExitStack() as stack:
+            with _ctrl_c_deferred():
+                cluster = LocalCluster(
+                    n_workers=effective_n_jobs(n_jobs or -1),
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+                    silence_logs=logging.CRITICAL,
+                )
+                client = stack.enter_context(Client(stack.enter_context(cluster)))
             yield client
         return
     try:
@@ -60,6 +64,26 @@ def connect(address: str, n_jobs: int | None) -> Iterator[Any]:
         ) from None
     with client:
         yield client
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Answer Ctrl-C only after the block. Workers started in it inherit the mask, and never see it."""
+    if sys.platform == "win32":
+        yield
+        return
+    # Starting the tracker later would lift the mask.
+    resource_tracker.ensure_running()
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        signal.signal(signal.SIGINT, handler)
+    if pressed:
+        raise KeyboardInterrupt
 
 
 def summarize_on(client: Any, corpus: Corpus, recipe: Recipe, show: Callable[[str], None]) -> Summary:

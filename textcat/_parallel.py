@@ -103,12 +103,12 @@ class Pool:
         self._executor = ProcessPoolExecutor(
             self.size - 1, initializer=_share, initargs=(cloudpickle.dumps(self._shared),), env=_ONE_THREAD
         )
-        with workers_deaf_to_ctrl_c():
+        with _workers_deaf_to_ctrl_c():
             self._started = self._executor.submit(int)
 
 
 @contextmanager
-def workers_deaf_to_ctrl_c() -> Iterator[None]:
+def _workers_deaf_to_ctrl_c() -> Iterator[None]:
     """Processes started here inherit the ignored signal, so that only the parent answers it."""
     if threading.current_thread() is not threading.main_thread():
         yield
