@@ -1,0 +1,41 @@
+import json
+
+import pytest
+
+import textcat
+
+
+@pytest.mark.parametrize(
+    ("corpus", "scorer", "floor"),
+    [
+        ("reuters-10", "gaussian", 0.88),
+        ("reuters-10", "product", 0.905),
+        ("reuters-10", "correlation", 0.93),
+        ("reuters-90", "correlation", 0.845),
+        ("reuters-10", "linear", 0.955),
+    ],
+)
+def test_scorers_reach_the_reference_micro_f1(run, shared, corpus, scorer, floor):
+    folder = shared / "data" / corpus
+    assert run("train", folder / "train.jsonl.gz", "-o", "m", "--scorer", scorer, "--jobs", 1)[0] == 0
+    assert json.loads(run("evaluate", "m", folder / "test.jsonl.gz", "--json")[1])["micro_f1"] >= floor
+
+
+@pytest.mark.parametrize(("corpus", "categories"), [("cooking", 736), ("goemotions", 28)])
+def test_published_files_train_as_they_are(run, shared, corpus, categories):
+    assert run("train", shared / "data" / corpus / "original", "-o", "m", "--scorer", "product")[0] == 0
+    assert len(textcat.load("m").classes_) == categories
+
+
+def test_off_topic_texts_are_marked_for_review_and_real_ones_rarely(shared):
+    def read(name, split):
+        return textcat.read_corpus(shared / "data" / name / f"{split}.jsonl.gz")
+
+    model = textcat.TextCategorizer("correlation").fit(read("reuters-10", "train"))
+    marked = {
+        name: [each.needs_review for each in model.predict_details(read(name, "test"))]
+        for name in ("reuters-10", "cooking")
+    }
+    assert sum(marked["cooking"]) > 0.9 * len(marked["cooking"])
+    assert sum(marked["reuters-10"]) < 0.03 * len(marked["reuters-10"])
+    assert model.predict_details(["Thanks for the note"])[0].needs_review
