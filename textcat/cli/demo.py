@@ -41,5 +41,5 @@ def command(plot: str) -> None:
     for text, explanation in zip(_TEXTS, explanations, strict=True):
         say(f"\n> {text}\n{explanation}")
     say()
-    save_plot(plot, lambda: textcat.plot.truth_curves(explanations[0].selection))
+    save_plot(plot, lambda: textcat.plot.truth_curves(explanations[1].selection))
     say("Next: textcat train YOUR_FILE -o my.model")
