@@ -63,7 +63,9 @@ class LibMultiLabel(ScikitLearn):
                 return super().sum(0 if axis == 2 else axis, **options)
 
         np.random.seed(0)  # noqa: NPY002 - its folds come from the global generator
-        self.model = linear.train_thresholding(Labels(Y), csr_matrix(X), options="-s 1 -m 1", verbose=False)
+        self.model = linear.train_thresholding(
+            Labels(Y), csr_matrix(X), options="-s 2 -B 1 -m 1", verbose=False
+        )
 
     def margins(self, X: object) -> NDArray[np.float64]:
         return np.asarray(self.model.predict_values(X))
