@@ -53,8 +53,9 @@ def test_a_frame_of_ticks_may_have_rows_not_yet_labelled(marks):
 @pytest.mark.parametrize("width", [1, 2])
 def test_a_frame_of_names_may_have_rows_not_yet_labelled(width):
     labels = [names[:width] for names in LABELS]
+    frame = pd.DataFrame([(names + [None] * width)[:width] for names in [*labels, []]])
     with pytest.warns(TextcatWarning, match="Skipped 1 of 61"):
-        assert saved(fit([*TEXTS, "later"], pd.DataFrame([*labels, []]))) == saved(fit(TEXTS, labels))
+        assert saved(fit([*TEXTS, "later"], frame)) == saved(fit(TEXTS, labels))
 
 
 def test_labels_that_differ_only_in_case_get_a_warning():
