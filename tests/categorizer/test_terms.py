@@ -1,14 +1,16 @@
 import pickle
 from collections import Counter
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from textcat.text.options import TextOptions
+from textcat.text.pieces import piece_tokens, pieces, split_all
 from textcat.text.terms import Vocabulary, term_matrix
-from textcat.text.tokens import piece_tokens, pieces, tokenize
+from textcat.text.tokens import tokenize
 
 WORDS = [
     "wheat",
@@ -82,17 +84,40 @@ def test_the_fast_path_gives_the_plain_tokens(text):
     assert [token for piece in pieces(text) for token in piece_tokens(piece)] == tokenize(text)
 
 
+# Words that differ only at the ends of their first and second eight bytes, or beyond.
+near_twins = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["a" * length for length in (0, 6, 7, 8, 14, 15, 16, 17)]),
+    st.sampled_from(["", "a", "B", "é", "!", "\ud800"]),
+    st.sampled_from(["", " ", "\0", "\n-"]),
+)
+
+
+@given(st.lists(st.lists(near_twins, max_size=30).map("".join) | st.text(), max_size=6))
+def test_splitting_all_at_once_gives_each_text_its_pieces(texts):
+    distinct, order, starts = split_all(texts)
+    assert [[distinct[j] for j in order[a:b]] for a, b in pairwise(starts)] == list(map(pieces, texts))
+
+
+def test_repeated_pieces_are_made_once():
+    assert split_all(["Agricultural, agricultural", "AGRICULTURAL"]).pieces == [b"agricultural"]
+
+
+@pytest.mark.parametrize("bulk", [1, 10**9], ids=["in bulk", "singly"])
 @given(texts, options)
-def test_the_term_matrix_counts_as_the_definition_does(texts, options):
-    assert as_counters(term_matrix(texts, options)) == [plain_terms(text, options) for text in texts]
+def test_the_term_matrix_counts_as_the_definition_does(bulk, texts, options):
+    with patch.multiple("textcat.text.terms", _BULK=bulk, _BLOCK=60):
+        assert as_counters(term_matrix(texts, options)) == [plain_terms(text, options) for text in texts]
 
 
+@pytest.mark.parametrize("bulk", [1, 10**9], ids=["in bulk", "singly"])
 @given(texts, texts, options)
-def test_a_vocabulary_counts_only_its_own_terms(known, new, options):
+def test_a_vocabulary_counts_only_its_own_terms(bulk, known, new, options):
     terms = term_matrix(known, options).terms
     vocabulary = pickle.loads(pickle.dumps(Vocabulary(terms, options)))
     expected = [{term: n for term, n in plain_terms(text, options).items() if term in terms} for text in new]
-    assert as_counters(vocabulary.count(new)) == expected
+    with patch.multiple("textcat.text.terms", _BULK=bulk, _BLOCK=60):
+        assert as_counters(vocabulary.count(new)) == expected
 
 
 def test_content_words_are_not_stop_words():

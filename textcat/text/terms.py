@@ -15,13 +15,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from textcat._parallel import chunks
 from textcat._types import BoolArray, IntArray, Sparse
 from textcat.text.options import OPENING_WORDS, TextOptions
-from textcat.text.tokens import MARKS, piece_tokens, pieces
+from textcat.text.pieces import piece_tokens, pieces, split_all
+from textcat.text.tokens import MARKS
 
 _WORD, _MARK, _NGRAM = range(3)
 _UNKNOWN = -1
 _CACHED_PIECES = 200_000
+# In characters: arrays pay from the first size, and stay in the processor's cache up to the second.
+_BULK, _BLOCK = 10_000, 1_000_000
 # Longer runs are hashes or encoded files, whose n-grams say nothing.
 _LONGEST_WORD = 40
 _pack_one = Struct("i").pack
@@ -93,11 +97,29 @@ class _Coder(dict[bytes, bytes]):
     def read(self, texts: Sequence[str]) -> Occurrences:
         if len(self) > _CACHED_PIECES:
             self.clear()
-        lookup, join = self.__getitem__, b"".join
-        coded = [join(map(lookup, pieces(text))) for text in texts]
-        codes = np.frombuffer(join(coded), dtype=np.int32)
-        rows = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) >> 2 for text in coded])
+        if sum(map(len, texts)) < _BULK:
+            codes, sizes = self._singly(texts)
+        else:
+            blocks = chunks(texts, len, most=len(texts), total=_BLOCK)
+            codes, sizes = map(np.concatenate, zip(*map(self._in_bulk, blocks), strict=True))
+        rows = np.repeat(np.arange(len(texts), dtype=np.int32), sizes)
         return Occurrences(len(texts), rows, codes >> 2, codes & 3)
+
+    def _singly(self, texts: Sequence[str]) -> tuple[IntArray, IntArray]:
+        """Return the texts' codes end to end, and how many each text has."""
+        return _unpack([b"".join(map(self.__getitem__, pieces(text))) for text in texts])
+
+    def _in_bulk(self, texts: Sequence[str]) -> tuple[IntArray, IntArray]:
+        """Return what `_singly` does, with one look-up for each distinct piece."""
+        distinct, order, starts = split_all(texts)
+        codes, sizes = _unpack(list(map(self.__getitem__, distinct)))
+        ends = np.concatenate([[0], sizes[order].cumsum()])
+        places = np.repeat(sizes.cumsum()[order] - ends[1:], np.diff(ends)) + np.arange(ends[-1])
+        return codes[places], np.diff(ends[starts])
+
+
+def _unpack(packed: list[bytes]) -> tuple[IntArray, IntArray]:
+    return np.frombuffer(b"".join(packed), np.int32), np.fromiter(map(len, packed), np.intp, len(packed)) >> 2
 
 
 def _neighbours(found: Occurrences) -> tuple[IntArray, IntArray]:

@@ -21,12 +21,6 @@ _CHARACTER = regex.compile(r"\P{M}\p{M}*")
 # Soft hyphens, joiners and variation selectors are invisible; a zero-width space does part words.
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\u200b]", regex.V1)
 
-#: Lower-cases ASCII and blanks its separators. Other bytes pass, for `tokenize` to judge.
-_ASCII_FOLD = bytes(
-    ord(character.lower()) if character.isalnum() or character in MARKS else 32
-    for character in map(chr, range(128))
-) + bytes(range(128, 256))
-
 
 def tokenize(text: str) -> list[str]:
     """Return the text's case-folded words, numbers, emoji, "!" and "?".
@@ -48,13 +42,3 @@ def tokenize(text: str) -> list[str]:
             tokens += characters
             tokens += map("".join, pairwise(characters))
     return tokens
-
-
-def pieces(text: str) -> list[bytes]:
-    """Split at ASCII separators only, so that the Unicode work is done once for each distinct piece."""
-    return text.encode("utf-8", "surrogatepass").translate(_ASCII_FOLD).split()
-
-
-def piece_tokens(piece: bytes) -> list[str]:
-    """Return the tokens of one of `pieces`."""
-    return [piece.decode()] if piece.isalnum() else tokenize(piece.decode("utf-8", "surrogatepass"))
