@@ -122,7 +122,8 @@ def predict_files_on(
     for batches, notes in _map(client, model, partial(_predict_file, keep_cells=keep_cells), _files(corpus)):
         for message in notes:
             corpus._note(message)
-        yield from batches
+        for ids, cells, batch in batches:
+            yield [Document(name, "", _cells=row) for name, row in zip(ids, cells, strict=True)], batch
 
 
 def _map(client: Any, model: Model, work: Callable[[Model, _Whole], T], parts: Iterable[Any]) -> Iterator[T]:
@@ -204,11 +205,12 @@ def _predict(model: Model, texts: _Whole) -> Batch:
 
 def _predict_file(
     model: Model, part: _Whole, *, keep_cells: bool
-) -> tuple[list[tuple[list[Document], Batch]], list[str]]:
+) -> tuple[list[tuple[list[Any], list[Any], Batch]], list[str]]:
+    """Return each chunk's ids, cells and predictions; plain lists travel far faster than documents."""
     notes: list[str] = []
     rows, again = tee(part[0]._rows("ignored", keep_cells=keep_cells, note=notes.append))
-    batches = [
-        ([Document(row.id, "", _cells=row._cells) for row in islice(again, len(texts))], model.predict(texts))
-        for texts in model.chunks(row.text for row in rows)
-    ]
+    batches = []
+    for texts in model.chunks(row.text for row in rows):
+        chunk = list(islice(again, len(texts)))
+        batches.append(([row.id for row in chunk], [row._cells for row in chunk], model.predict(texts)))
     return batches, notes
