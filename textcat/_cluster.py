@@ -31,18 +31,24 @@ from textcat.training.summary import Summary, merge, summarize
 T = TypeVar("T")
 _FAN_IN = 4
 _CONNECT_SECONDS = 5
+# Dask's own setting makes glibc ask the system afresh for every large array, which slows workers by a third.
+_REUSE_MEMORY = {
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
+}
 
 
 @contextmanager
 def connect(address: str, n_jobs: int | None) -> Iterator[Any]:
     """Yield a client of the scheduler at an address, or of a new cluster on loopback for "local"."""
     try:
+        import dask.config
         from distributed import Client, LocalCluster
     except ImportError:
         raise TextcatError("--scheduler needs Dask. Install it with: pip install dask distributed") from None
     logging.getLogger("distributed").setLevel(logging.ERROR)
     if address == "local":
-        with ExitStack() as stack:
+        with dask.config.set(_REUSE_MEMORY), ExitStack() as stack:
             with _ctrl_c_deferred():
                 cluster = LocalCluster(
                     n_workers=effective_n_jobs(n_jobs or -1),
