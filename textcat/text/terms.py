@@ -113,9 +113,11 @@ class _Coder(dict[bytes, bytes]):
         """Return what `_singly` does, with one look-up for each distinct piece."""
         distinct, order, starts = split_all(texts)
         codes, sizes = _unpack(list(map(self.__getitem__, distinct)))
-        ends = np.concatenate([[0], sizes[order].cumsum()])
-        places = np.repeat(sizes.cumsum()[order] - ends[1:], np.diff(ends)) + np.arange(ends[-1])
-        return codes[places], np.diff(ends[starts])
+        lengths = sizes[order]
+        bounds = np.concatenate([[0], lengths.cumsum()])
+        # An occurrence's codes are its piece's run in `codes`, shifted to where the occurrence ends.
+        shifts = sizes.cumsum()[order] - bounds[1:]
+        return codes[shifts.repeat(lengths) + np.arange(bounds[-1])], np.diff(bounds[starts])
 
 
 def _unpack(packed: list[bytes]) -> tuple[IntArray, IntArray]:
