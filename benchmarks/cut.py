@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import compare
-from textcat._types import BoolArray, FloatArray
+from textcat._util.types import BoolArray, FloatArray
 from textcat.thresholds import QuantifiedCut
 from textcat.thresholds._registry import NAMES, make_strategy
 

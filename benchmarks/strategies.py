@@ -12,14 +12,14 @@ import fuzzyquant as fq
 from benchmarks import corpora
 from benchmarks.harness import print_rows
 from textcat import TextCategorizer
-from textcat._arguments import as_source
-from textcat._types import BoolArray, FloatArray
+from textcat._training.assemble import held_out_degrees
+from textcat._training.train import train
+from textcat._training.tune_cut import tune_cut
+from textcat._util.types import BoolArray, FloatArray
+from textcat.corpus._arguments import as_source
 from textcat.evaluation import score_labels
 from textcat.thresholds import QuantifiedCut
 from textcat.thresholds._registry import NAMES, make_strategy
-from textcat.training.assemble import held_out_degrees
-from textcat.training.train import train
-from textcat.training.tune_cut import tune_cut
 
 
 def run() -> None:

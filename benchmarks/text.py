@@ -12,8 +12,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from benchmarks import corpora, peers
 from benchmarks.harness import compare
 from textcat import TextCategorizer
-from textcat.text.options import TextOptions
-from textcat.text.terms import term_matrix
+from textcat._text.options import TextOptions
+from textcat._text.terms import term_matrix
 
 
 def run() -> None:

@@ -12,13 +12,13 @@ _HOMES = {
     "Explanation": "explain",
     "GaussianWeighting": "scorers.gaussian_weighting",
     "ModelFileError": "errors",
-    "Prediction": "_model",
+    "Prediction": "_model.model",
     "TextCategorizer": "categorizer",
     "TextcatError": "errors",
     "TextcatWarning": "errors",
     "ThresholdedClassifier": "thresholded",
-    "TrainingReport": "_report",
-    "Trial": "_report",
+    "TrainingReport": "_model.report",
+    "Trial": "_model.report",
     "load": "categorizer",
     "read_corpus": "corpus",
 }
@@ -31,8 +31,8 @@ __all__ = [
 
 if TYPE_CHECKING:
     from textcat import data, evaluation, plot, thresholds
-    from textcat._model import Prediction
-    from textcat._report import TrainingReport, Trial
+    from textcat._model.model import Prediction
+    from textcat._model.report import TrainingReport, Trial
     from textcat.calibration import Calibrator
     from textcat.categorizer import TextCategorizer, load
     from textcat.corpus import Corpus, Document, read_corpus

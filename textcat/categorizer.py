@@ -12,24 +12,24 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 import fuzzyquant as fq
-from textcat import _cluster
-from textcat._arguments import as_source, each_text
-from textcat._checks import number, whole
-from textcat._model import Batch, Model, Prediction
-from textcat._parallel import Pool
-from textcat._report import TrainingReport
-from textcat._types import FloatArray
+from textcat._model.file import read_model, write_model
+from textcat._model.model import Batch, Model, Prediction
+from textcat._model.recipe import Recipe
+from textcat._model.report import TrainingReport
+from textcat._training import cluster
+from textcat._training.summary import Summary, summarize
+from textcat._training.train import cluster_recipe, first_recipe, from_summary, train
+from textcat._training.update import update
+from textcat._util.checks import number, whole
+from textcat._util.pool import Pool
+from textcat._util.types import FloatArray
 from textcat.corpus import Corpus
+from textcat.corpus._arguments import as_source, each_text
 from textcat.errors import TextcatError
 from textcat.evaluation._evaluate import Evaluation, evaluate
 from textcat.explain import Explanation, explain, telling_terms
-from textcat.model_file import read_model, write_model
 from textcat.thresholds import Selection, Strategy
 from textcat.thresholds._selection import concatenate
-from textcat.training.recipe import Recipe
-from textcat.training.summary import Summary, summarize
-from textcat.training.train import cluster_recipe, first_recipe, from_summary, train
-from textcat.training.update import update
 
 Progress = Callable[[str], None]
 # A stream this short is over before worker processes could help.
@@ -226,7 +226,7 @@ class TextCategorizer(BaseEstimator):
         if client is None:
             batches = _predict_here(model, each_text(texts), _jobs(self.n_jobs))
         else:
-            batches = _cluster.predict_on(client, model, texts)
+            batches = cluster.predict_on(client, model, texts)
         return (record for batch in batches for record in batch.records(model.classes, min_probability))
 
     def predict_proba(self, texts: Iterable[str] | Corpus) -> FloatArray:
@@ -298,7 +298,7 @@ class TextCategorizer(BaseEstimator):
             raise TextcatError(
                 "On a cluster, workers read their own files: give read_corpus(paths), and no labels."
             )
-        return _cluster.summarize_on(client, texts, recipe, show)
+        return cluster.summarize_on(client, texts, recipe, show)
 
 
 def load(path: str | os.PathLike[str]) -> TextCategorizer:

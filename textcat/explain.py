@@ -11,14 +11,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import fuzzyquant as fq
-from textcat._model import Model, Prediction, Scored
-from textcat._plain import printable
-from textcat._types import BoolArray, IntArray, Sparse
+from textcat._model.model import Model, Prediction, Scored
+from textcat._text.terms import ngrams
+from textcat._text.tokens import MARKS, tokenize
+from textcat._util.plain import printable
+from textcat._util.types import BoolArray, IntArray, Sparse
 from textcat.errors import TextcatError
-from textcat.scorers.weightings import expressiveness, presence
-from textcat.scorers.weights import TermWeights
-from textcat.text.terms import ngrams
-from textcat.text.tokens import MARKS, tokenize
+from textcat.scorers._weightings import expressiveness, presence
+from textcat.scorers._weights import TermWeights
 from textcat.thresholds import QuantifiedCut, Selection
 
 __all__ = ["CategoryEvidence", "RankTruth", "TermEvidence"]

@@ -15,10 +15,10 @@ from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from textcat._checks import whole
-from textcat._folds import folds_of, row_folds
-from textcat._targets import as_targets
-from textcat._types import BoolArray, FloatArray, IntArray
+from textcat._util.checks import whole
+from textcat._util.folds import folds_of, row_folds
+from textcat._util.targets import as_targets
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.calibration import Calibrator
 from textcat.errors import TextcatError
 from textcat.thresholds import Selection, Strategy

@@ -8,9 +8,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from textcat import Calibrator, TextcatError, TextcatWarning
-from textcat._candidates import Candidates
-from textcat._logistic import fit_grouped
-from textcat.calibration import rarity
+from textcat._util.logistic import fit_grouped
+from textcat.calibration._calibrator import rarity
+from textcat.calibration._candidates import Candidates
 
 
 def noisy(n, categories, seed, gap=2.0):

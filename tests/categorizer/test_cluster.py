@@ -5,7 +5,8 @@ import pytest
 
 import textcat
 from tests.categorizer.corpora import saved, topics, write_jsonl
-from textcat import TextCategorizer, TextcatError, _cluster
+from textcat import TextCategorizer, TextcatError
+from textcat._training import cluster as _cluster
 
 pytest.importorskip("distributed", reason="needs the dask extra")
 

@@ -8,9 +8,9 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import textcat
 from tests.categorizer.corpora import saved, topics, write_jsonl
+from textcat._model.recipe import SCORERS
 from textcat.cli import _settings
 from textcat.thresholds._registry import NAMES
-from textcat.training.recipe import SCORERS
 
 PNG = b"\x89PNG"
 

@@ -15,7 +15,8 @@ from sklearn.neighbors import KNeighborsClassifier
 import fuzzyquant as fq
 import textcat
 from tests.categorizer.corpora import saved, topics
-from textcat import ModelFileError, TextCategorizer, TextcatError, _archive
+from textcat import ModelFileError, TextCategorizer, TextcatError
+from textcat._util import archive as _archive
 from textcat.thresholds._registry import NAMES
 
 FORMAT_1 = Path(__file__).parent / "format-1"

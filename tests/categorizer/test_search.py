@@ -5,8 +5,8 @@ import pytest
 import fuzzyquant as fq
 from tests.categorizer.corpora import topics
 from textcat import TextCategorizer
+from textcat._training import search
 from textcat.thresholds import QuantifiedCut
-from textcat.training import search
 
 
 def tried(model, stage="scorer"):

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 import textcat
 from tests.categorizer.corpora import saved, topics, write_jsonl
-from textcat import TextCategorizer, _model, categorizer
-from textcat.text.options import TextOptions
-from textcat.training import summary
+from textcat import TextCategorizer, categorizer
+from textcat._model import model as _model
+from textcat._text.options import TextOptions
+from textcat._training import summary
 
 examples = st.lists(
     st.tuples(

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from textcat.text.options import TextOptions
-from textcat.text.pieces import piece_tokens, pieces, split_all
-from textcat.text.terms import Vocabulary, term_matrix
-from textcat.text.tokens import tokenize
+from textcat._text.options import TextOptions
+from textcat._text.pieces import piece_tokens, pieces, split_all
+from textcat._text.terms import Vocabulary, term_matrix
+from textcat._text.tokens import tokenize
 
 WORDS = [
     "wheat",
@@ -106,7 +106,7 @@ def test_repeated_pieces_are_made_once():
 @pytest.mark.parametrize("bulk", [1, 10**9], ids=["in bulk", "singly"])
 @given(texts, options)
 def test_the_term_matrix_counts_as_the_definition_does(bulk, texts, options):
-    with patch.multiple("textcat.text.terms", _BULK=bulk, _BLOCK=60):
+    with patch.multiple("textcat._text.terms", _BULK=bulk, _BLOCK=60):
         assert as_counters(term_matrix(texts, options)) == [plain_terms(text, options) for text in texts]
 
 
@@ -116,7 +116,7 @@ def test_a_vocabulary_counts_only_its_own_terms(bulk, known, new, options):
     terms = term_matrix(known, options).terms
     vocabulary = pickle.loads(pickle.dumps(Vocabulary(terms, options)))
     expected = [{term: n for term, n in plain_terms(text, options).items() if term in terms} for text in new]
-    with patch.multiple("textcat.text.terms", _BULK=bulk, _BLOCK=60):
+    with patch.multiple("textcat._text.terms", _BULK=bulk, _BLOCK=60):
         assert as_counters(vocabulary.count(new)) == expected
 
 

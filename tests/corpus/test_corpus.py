@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.corpus.files import TICKETS, WRITERS, jsonl
-from textcat._limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
+from textcat._util.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 from textcat.corpus import Document, read_corpus
 from textcat.errors import CorpusError
 

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from textcat._plain import printable
+from textcat._util.plain import printable
 from textcat.cli._terminal import note, print_json, print_table, say
 
 

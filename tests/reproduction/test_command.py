@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tests.reproduction.samples import collection
+from textcat._experiments.reproduction import reproduce
 from textcat.cli import main
 from textcat.errors import TextcatWarning
-from textcat.evaluation._reproduction import reproduce
 from textcat.evaluation.reuters import read_reuters
 from textcat.plot._gaussian import paper_figures, weight_curves
 

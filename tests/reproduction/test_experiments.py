@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_score, recall_score
 
+from textcat._experiments.reproduction import measure, reproduce
 from textcat.errors import CorpusError
-from textcat.evaluation._reproduction import measure, reproduce
 from textcat.evaluation.reuters import Story
 
 TABLE_5_MICRO_F1 = [0.892, 0.893, 0.876, 0.856, 0.832, 0.748]

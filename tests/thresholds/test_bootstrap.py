@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from tests.thresholds.examples import AVERAGES
 from textcat import TextcatError
-from textcat.evaluation._bootstrap import paired_interval
+from textcat._experiments.bootstrap import paired_interval
 from textcat.evaluation.metrics import f1
 
 every = pytest.mark.parametrize("average", AVERAGES)

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 
 from tests.thresholds.command import NAMES, margins, names_of, write_csv, write_jsonl
 from textcat import Calibrator
-from textcat._archive import read_archive, write_archive
-from textcat._scores import cutting
+from textcat._decision import cutting
+from textcat._util.archive import read_archive, write_archive
 from textcat.cli._settings import THRESHOLDS
 from textcat.evaluation import score_labels
 from textcat.thresholds import _registry

@@ -5,7 +5,7 @@ from numpy.testing import assert_array_equal
 import fuzzyquant as fq
 from tests.thresholds.examples import noisy
 from textcat import TextcatError
-from textcat._archive import read_archive, write_archive
+from textcat._util.archive import read_archive, write_archive
 from textcat.thresholds import GlobalCut, QuantifiedCut, RCut, SCut, SiblingCut
 from textcat.thresholds._registry import NAMES, from_state, make_strategy, to_state
 

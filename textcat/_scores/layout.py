@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from textcat._scores.numerals import are_scores, is_number, is_whole
 from textcat._scores.rows import Request
+from textcat._util.messages import count, listing, quoted
 from textcat.corpus import _names
 from textcat.corpus._columns import Columns
 from textcat.corpus._labels import _tidy, as_flag
-from textcat.corpus._messages import count, listing, quoted
 from textcat.errors import CorpusError
 
 _SCORE = "score|scores|prob|proba|probability|logit"

@@ -11,10 +11,10 @@ from textcat._scores.layout import label_columns
 from textcat._scores.numerals import NumberReader
 from textcat._scores.rows import Request, Row, ScoreFile
 from textcat._scores.tables import SAMPLE_ROWS, as_id, numbered, read_columns
+from textcat._util.messages import quoted
 from textcat.corpus import Document, _names
 from textcat.corpus._columns import Columns
 from textcat.corpus._labels import BadCell, LabelReader, _label
-from textcat.corpus._messages import quoted
 from textcat.corpus._options import Reading
 from textcat.corpus._records import Record
 from textcat.corpus._source import Source

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from textcat._types import FloatArray
+from textcat._util.types import FloatArray
 
 if TYPE_CHECKING:
     from textcat.corpus import Document

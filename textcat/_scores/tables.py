@@ -10,12 +10,12 @@ from typing import Any, TypeAlias
 from textcat._scores.layout import Layout, find_layout
 from textcat._scores.numerals import NumberReader, is_blank, is_number, is_whole
 from textcat._scores.rows import Request, Row, ScoreFile
+from textcat._util.messages import count
 from textcat.corpus import Document, _names
 from textcat.corpus._columns import Columns
 from textcat.corpus._guard import unguard
 from textcat.corpus._header import filled
 from textcat.corpus._labels import BadCell, LabelReader, _tidy
-from textcat.corpus._messages import count
 from textcat.corpus._options import Reading
 from textcat.corpus._source import Source
 from textcat.corpus._table import _cell_keys, _fitted, take_head

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from textcat._atomic import atomic_write
-from textcat._plain import printable
+from textcat._util.atomic import atomic_write
+from textcat._util.messages import count
+from textcat._util.plain import printable
 from textcat.cli._terminal import note, print_table, say
-from textcat.corpus._messages import count
 from textcat.errors import TextcatError
 
 if TYPE_CHECKING:

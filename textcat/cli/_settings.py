@@ -96,7 +96,7 @@ def dask_client(scheduler: str | None, jobs: int | None) -> Iterator[Any]:
     if scheduler is None:
         yield None
         return
-    from textcat._cluster import connect
+    from textcat._training.cluster import connect
 
     with connect(scheduler, jobs) as client:
         yield client

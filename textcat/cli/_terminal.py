@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from textcat._plain import printable
+from textcat._util.plain import printable
 
 _FIGURE = re.compile(r"[-+−]?\d[\d,.]*(e[-+]?\d+)?( ?(%|s|ms|×))?|[-–—]?")
 _UNBOUNDED_WIDTH = 10**8

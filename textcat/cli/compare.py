@@ -53,8 +53,8 @@ def command(
     test set is too small to tell the two apart.
     """
     import textcat
-    from textcat._arguments import as_source
-    from textcat.evaluation._comparison import compare
+    from textcat._experiments.comparison import compare
+    from textcat.corpus._arguments import as_source
 
     checked = textcat.TextCategorizer(n_jobs=jobs, **settings)._settings()
     training, test = (

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from textcat._util.messages import count, listing
 from textcat.cli._figures import check_plot, print_acceptance, print_figures, save_plot
 from textcat.cli._inputs import corpus_options
 from textcat.cli._settings import jobs_option
 from textcat.cli._terminal import note, print_json, print_table, progress, say
-from textcat.corpus._messages import count, listing
 
 
 @click.command("evaluate")

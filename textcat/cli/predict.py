@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from textcat._util.messages import count
 from textcat.cli._inputs import corpus_options
 from textcat.cli._settings import dask_client, jobs_option, scheduler_option
 from textcat.cli._terminal import note, progress
 from textcat.corpus import Document, _writers, read_corpus
-from textcat.corpus._messages import count
 from textcat.corpus._names import has_predictions
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _here(model: TextCategorizer, documents: Iterable[Document], min_probability
 def _on_cluster(
     model: TextCategorizer, corpus: Corpus, min_probability: float | None, client: Any, *, keep_cells: bool
 ) -> Results:
-    from textcat._cluster import predict_files_on
+    from textcat._training.cluster import predict_files_on
 
     for documents, batch in predict_files_on(client, model._model, corpus, keep_cells=keep_cells):
         yield from zip(documents, batch.records(model.classes_, min_probability), strict=True)

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from textcat._util.messages import count
 from textcat.cli._inputs import _OPTIONS
 from textcat.cli._settings import THRESHOLDS
 from textcat.cli._terminal import note
 from textcat.corpus import Document, _writers
 from textcat.corpus._label_names import read_label_names
-from textcat.corpus._messages import count
 from textcat.corpus._options import Options, as_characters, as_columns
 from textcat.corpus._source import Source
 
 if TYPE_CHECKING:
-    from textcat._scores.calibrated import CalibratedCut
-    from textcat._scores.cutting import Result
+    from textcat._decision.calibrated import CalibratedCut
+    from textcat._decision.cutting import Result
     from textcat._scores.rows import Request
     from textcat.thresholds import Strategy
 
@@ -114,7 +114,7 @@ def command(**given: Any) -> None:
     _check_options(given)
     _check_outputs(given, output, format)
 
-    from textcat._scores import cutting
+    from textcat._decision import cutting
     from textcat._scores.files import read_scores
     from textcat.thresholds import QuantifiedCut
 
@@ -214,7 +214,7 @@ def _adjusted(strategy: Strategy, given: dict[str, Any]) -> Strategy:
 
 
 def _calibrated(given: dict[str, Any], strategy: Strategy, request: Request) -> CalibratedCut | None:
-    from textcat._scores.calibrated import CalibratedCut
+    from textcat._decision.calibrated import CalibratedCut
     from textcat._scores.held_out import read_held_out
 
     if given["calibration"] is not None:

@@ -40,7 +40,7 @@ def command(
     add more later, use --scorer correlation.
     """
     import textcat
-    from textcat.training.train import cluster_recipe
+    from textcat._training.train import cluster_recipe
 
     _settings.check_output(output, paths)
     model = textcat.TextCategorizer(scorer, threshold, n_jobs=jobs, **settings)

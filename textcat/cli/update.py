@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from textcat._util.messages import count, listing
 from textcat.cli._inputs import corpus_options
 from textcat.cli._settings import check_output, jobs_option
 from textcat.cli._terminal import note, progress, say
 from textcat.corpus import Corpus
-from textcat.corpus._messages import count, listing
 from textcat.corpus._names import PREDICTION_COLUMNS
 
 
@@ -45,7 +45,7 @@ def command(
     text. A linear model learns a correction far better than counts do.
     """
     import textcat
-    from textcat.training.refit import corrected
+    from textcat._training.refit import corrected
 
     check_output(output, (*paths, *old_paths))
     model = textcat.load(model_path).set_params(n_jobs=jobs)

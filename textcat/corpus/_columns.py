@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from textcat._util.messages import listing, quoted
 from textcat.corpus import _names
 from textcat.corpus._labels import as_flag
-from textcat.corpus._messages import listing, quoted
 from textcat.corpus._options import Reading
 from textcat.errors import CorpusError
 

@@ -11,17 +11,17 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, cast
 
+from textcat._util.messages import count, listing
 from textcat.corpus import _formats
 from textcat.corpus._document import Document
 from textcat.corpus._label_names import find_label_names, read_label_names
-from textcat.corpus._messages import count, listing
 from textcat.corpus._options import Column, Columns, Options, PathLike, Reading, as_characters, as_columns
 from textcat.corpus._source import Source
 from textcat.corpus._tally import Tally, settle, unlabel, without
 from textcat.errors import CorpusError, TextcatWarning
 
 if TYPE_CHECKING:
-    from textcat._types import IntArray
+    from textcat._util.types import IntArray
 
 T = TypeVar("T")
 

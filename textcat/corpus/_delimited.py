@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from textcat._limits import MAX_DOCUMENT_CHARACTERS
+from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
 from textcat.corpus import _names
 from textcat.corpus._document import Document
 from textcat.corpus._header import Row, filled, named_header

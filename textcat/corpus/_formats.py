@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from textcat._util.messages import listing
 from textcat.corpus._delimited import guess_delimiter, read_delimited
 from textcat.corpus._document import Document
 from textcat.corpus._folder import file_in, files_in, read_folder
 from textcat.corpus._json import read_json
 from textcat.corpus._labels import PREFIX
 from textcat.corpus._lines import read_fasttext, read_lines, read_text
-from textcat.corpus._messages import listing
 from textcat.corpus._options import Options, Reading
 from textcat.corpus._parquet import read_parquet
 from textcat.corpus._source import Source

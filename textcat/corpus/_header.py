@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from textcat._util.messages import listing
 from textcat.corpus import _names
 from textcat.corpus._columns import Columns, Layout
-from textcat.corpus._messages import listing
 from textcat.corpus._options import Options
 from textcat.errors import CorpusError
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
-from textcat._limits import MAX_NESTING
+from textcat._util.limits import MAX_NESTING
+from textcat._util.messages import quoted
 from textcat.corpus import _names
 from textcat.corpus._document import Document
-from textcat.corpus._messages import quoted
 from textcat.corpus._options import Reading
 from textcat.corpus._records import Record, read_records
 from textcat.corpus._source import BOM, MAX_RECORD_CHARACTERS, Source

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from textcat.corpus._messages import quoted
+from textcat._util.messages import quoted
 from textcat.corpus._options import Options
 
 Labels: TypeAlias = tuple[str, ...] | None

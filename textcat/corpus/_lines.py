@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from textcat._limits import MAX_DOCUMENT_CHARACTERS
+from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
+from textcat._util.messages import quoted
 from textcat.corpus._document import Document
 from textcat.corpus._labels import PREFIX, BadCell, LabelReader, Labels
-from textcat.corpus._messages import quoted
 from textcat.corpus._options import Reading
 from textcat.corpus._source import BOM, Source
 

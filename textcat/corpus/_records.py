@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
-from textcat._limits import MAX_DOCUMENT_CHARACTERS
+from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
+from textcat._util.messages import quoted
 from textcat.corpus import _names
 from textcat.corpus._columns import SAMPLE_CHARACTERS, SAMPLE_ROWS, Columns, Layout
 from textcat.corpus._document import Document
 from textcat.corpus._labels import BadCell, LabelReader
-from textcat.corpus._messages import quoted
 from textcat.corpus._options import Reading
 from textcat.corpus._source import Source
 from textcat.errors import CorpusError

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, cast
 
-from textcat._limits import MAX_DOCUMENT_CHARACTERS
+from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
 from textcat.corpus._options import PathLike
 from textcat.corpus._spool import Spool
 from textcat.errors import CorpusError

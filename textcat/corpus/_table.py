@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile
 
-from textcat._limits import MAX_DOCUMENT_CHARACTERS
+from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
+from textcat._util.messages import count, quoted
 from textcat.corpus import _names
 from textcat.corpus._columns import SAMPLE_CHARACTERS, SAMPLE_ROWS, Columns, Layout
 from textcat.corpus._document import Document
 from textcat.corpus._guard import unguard
 from textcat.corpus._header import Row, filled, find_header, guess_layout
 from textcat.corpus._labels import BadCell, LabelReader
-from textcat.corpus._messages import count, quoted
 from textcat.corpus._options import Reading
 from textcat.corpus._source import Source
 

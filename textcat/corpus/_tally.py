@@ -13,12 +13,12 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING
 from zlib import crc32
 
+from textcat._util.messages import count, listing
 from textcat.corpus._document import Document
-from textcat.corpus._messages import count, listing
 from textcat.errors import CorpusError
 
 if TYPE_CHECKING:
-    from textcat._types import IntArray
+    from textcat._util.types import IntArray
 
 _NO_ID = bytes(12)
 _MARK = [("id", "<u8"), ("text", "<u4")]

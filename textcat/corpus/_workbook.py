@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any
 
+from textcat._util.messages import listing, quoted
 from textcat.corpus._document import Document
 from textcat.corpus._header import Row, named_header
-from textcat.corpus._messages import listing, quoted
 from textcat.corpus._options import Reading
 from textcat.corpus._source import Source
 from textcat.corpus._table import read_table, take_head

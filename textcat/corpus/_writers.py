@@ -16,13 +16,13 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Protocol, TypeAlias, cast
 
-from textcat._atomic import atomic_write
-from textcat._plain import printable
+from textcat._util.atomic import atomic_write
+from textcat._util.messages import quoted
+from textcat._util.plain import printable
 from textcat.corpus import _names
 from textcat.corpus._document import Document
 from textcat.corpus._guard import guard
 from textcat.corpus._labels import format_labels
-from textcat.corpus._messages import quoted
 from textcat.corpus._options import PathLike
 from textcat.corpus._workbook import Typed
 from textcat.errors import TextcatError

@@ -12,8 +12,8 @@ from textcat.evaluation._acceptance import Acceptance, AcceptanceTally
 from textcat.evaluation.metrics import Metrics, Tally
 
 if TYPE_CHECKING:
-    from textcat._model import Prediction
-    from textcat.training.examples import Example
+    from textcat._model.model import Prediction
+    from textcat._training.examples import Example
 
 _CHUNK = 2000
 

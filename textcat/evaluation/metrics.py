@@ -15,8 +15,8 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from textcat._checks import one_of
-from textcat._types import BoolArray
+from textcat._util.checks import one_of
+from textcat._util.types import BoolArray
 from textcat.errors import TextcatError
 
 AVERAGES = ("micro", "macro", "example")

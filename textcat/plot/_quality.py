@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from textcat._checks import whole
-from textcat._plain import printable
-from textcat._types import FloatArray
+from textcat._util.checks import whole
+from textcat._util.plain import printable
+from textcat._util.types import FloatArray
 from textcat.errors import TextcatError
 from textcat.plot._style import BLUE, ORANGE, axes_or_new, short_name
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from textcat._plain import printable
+from textcat._util.plain import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

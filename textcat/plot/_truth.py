@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from textcat._checks import whole
+from textcat._util.checks import whole
 from textcat.errors import TextcatError
 from textcat.plot._style import BLUE, GREEN, GREY, ORANGE, axes_or_new, short_name
 

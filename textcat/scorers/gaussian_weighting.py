@@ -10,11 +10,11 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from textcat._targets import as_targets
-from textcat._types import FloatArray, Sparse
-from textcat.scorers.counts import Counts
-from textcat.scorers.weightings import Weighting, expressiveness, presence
-from textcat.scorers.weights import with_data
+from textcat._util.targets import as_targets
+from textcat._util.types import FloatArray, Sparse
+from textcat.scorers._counts import Counts
+from textcat.scorers._weightings import Weighting, expressiveness, presence
+from textcat.scorers._weights import with_data
 
 
 class GaussianWeighting(ClassifierMixin, BaseEstimator):

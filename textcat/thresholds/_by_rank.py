@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from textcat._types import BoolArray, FloatArray, IntArray
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.thresholds._checks import as_rank, as_threshold
 from textcat.thresholds._ranking import top_ranks
 from textcat.thresholds._selection import prefix_mask

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from textcat._checks import number, whole
-from textcat._folds import row_folds
-from textcat._types import BoolArray, FloatArray
+from textcat._util.checks import number, whole
+from textcat._util.folds import row_folds
+from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
 from textcat.evaluation.metrics import f1
 from textcat.thresholds._checks import as_threshold

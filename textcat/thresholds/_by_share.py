@@ -7,8 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from textcat._checks import number
-from textcat._types import BoolArray, FloatArray, IntArray
+from textcat._util.checks import number
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
 from textcat.thresholds._checks import TOLERANCE
 from textcat.thresholds._ranking import each_column

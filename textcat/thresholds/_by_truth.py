@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 import fuzzyquant as fq
-from textcat._checks import number
-from textcat._types import BoolArray, FloatArray, IntArray
+from textcat._util.checks import number
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
 from textcat.thresholds._checks import TOLERANCE, as_rank
 from textcat.thresholds._selection import DEFAULT_MAX_RANK

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from textcat._checks import number, whole
-from textcat._targets import as_indicator
-from textcat._types import BoolArray, FloatArray
+from textcat._util.checks import number, whole
+from textcat._util.targets import as_indicator
+from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
 
 #: Computed values this close together count as equal.

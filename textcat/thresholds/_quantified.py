@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fuzzyquant as fq
-from textcat._types import BoolArray, FloatArray
+from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
 from textcat.thresholds._by_truth import TruthStrategy, as_regular, truest_rank
 from textcat.thresholds._checks import TOLERANCE

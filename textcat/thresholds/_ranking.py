@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat._types import FloatArray, IntArray
+from textcat._util.types import FloatArray, IntArray
 
 # A block of this many scores stays in the processor's cache through all its passes.
 BLOCK_CELLS = 2**17

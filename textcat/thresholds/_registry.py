@@ -12,9 +12,9 @@ import numpy as np
 from sklearn.base import clone
 
 import fuzzyquant as fq
-from textcat._archive import shaped
-from textcat._checks import number, one_of, whole
-from textcat._types import State
+from textcat._util.archive import shaped
+from textcat._util.checks import number, one_of, whole
+from textcat._util.types import State
 from textcat.errors import TextcatError
 from textcat.evaluation.metrics import AVERAGES
 from textcat.thresholds._by_rank import RCut, RTCut

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fuzzyquant as fq
-from textcat._types import BoolArray, FloatArray, IntArray
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
 from textcat.thresholds._ranking import top_ranks
 

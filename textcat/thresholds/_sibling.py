@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fuzzyquant as fq
-from textcat._types import BoolArray, FloatArray
+from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
 from textcat.evaluation.metrics import f1
 from textcat.thresholds._by_truth import TruthStrategy, as_quantifier, truest_rank

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from textcat._checks import one_of
-from textcat._types import BoolArray, FloatArray
+from textcat._util.checks import one_of
+from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
 from textcat.evaluation.metrics import AVERAGES
 from textcat.thresholds._checks import as_names, as_scores, as_truth

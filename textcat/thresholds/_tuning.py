@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from textcat._types import BoolArray, FloatArray, IntArray
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.thresholds._checks import TOLERANCE
 
 

@@ -1,0 +1,1 @@
+"""From scores to labels: calibration, the cut and the review."""

@@ -1,0 +1,1 @@
+"""Comparisons of scorers and strategies, and the reproduction of the paper."""

@@ -1,0 +1,54 @@
+"""Scorers against strategies on one test set, each with its distance from the quantified cut."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from textcat._decision.decider import Decider
+from textcat._experiments.bootstrap import paired_interval
+from textcat._model.recipe import Settings, for_scorer
+from textcat._training.assemble import held_out_degrees
+from textcat._training.examples import Example, indicator
+from textcat._training.train import train
+from textcat.evaluation.metrics import AVERAGES, score_labels
+from textcat.thresholds._registry import make_strategy
+
+_FIGURES = ("micro_f1", "macro_f1", "example_f1", "exact_match", "labels_per_document")
+
+
+def compare(
+    training: Sequence[Example],
+    test: Sequence[Example],
+    scorers: Sequence[str],
+    thresholds: Sequence[str],
+    settings: Settings,
+    show: Callable[[str], None],
+) -> Iterator[dict[str, Any]]:
+    """Yield a row for each scorer and strategy. All strategies learn from the same held-out degrees."""
+    texts, true = [text for text, _ in test], [labels for _, labels in test]
+    for scorer in scorers:
+        model, held = train(lambda work: work(training), for_scorer(settings, scorer), show)
+        degrees, Y = held_out_degrees(model.calibrator, held)
+        classes = sorted({*model.classes, *(name for labels in true for name in labels)})
+        truth, ours = indicator(true, classes), None
+        for name in dict.fromkeys(["quantified", *thresholds]):
+            show(f"{scorer}: {name}")
+            rival = model
+            if ours is not None:
+                strategy = make_strategy(name, optimize=settings["optimize"]).fit(degrees, Y)
+                rival = replace(model, decider=Decider(strategy, model.decider.label_range))
+            predicted = rival.labels(texts)
+            figures, theirs = score_labels(true, predicted, classes=classes), indicator(predicted, classes)
+            row = {"scorer": scorer, "threshold": name, **{key: getattr(figures, key) for key in _FIGURES}}
+            if ours is None:
+                ours, baseline = theirs, row
+            row["difference"] = {
+                f"{average}_f1": {
+                    "value": row[f"{average}_f1"] - baseline[f"{average}_f1"],
+                    "interval": paired_interval(truth, ours, theirs, average, seed=model.recipe.seed),
+                }
+                for average in AVERAGES
+            }
+            yield row

@@ -1,0 +1,1 @@
+"""A trained model, its settings, its report and its file."""

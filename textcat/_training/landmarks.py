@@ -1,0 +1,30 @@
+"""The lowest hashes of a model's documents, by which it knows them again without holding them."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from textcat._model.recipe import Recipe
+from textcat._text.terms import term_matrix
+from textcat._util.folds import document_keys
+from textcat._util.types import HashArray
+from textcat.scorers._weightings import Weighting
+
+MOST = 20_000
+
+
+def hashes(texts: Sequence[str], recipe: Recipe) -> HashArray:
+    """Hash texts as a model does: by the keys that counting gives anyway, or else by their characters."""
+    if isinstance(recipe.rule, Weighting):
+        X, terms, _ = term_matrix(texts, recipe.text)
+        return document_keys(X, terms, recipe.seed)
+    packed = ("".join(text.split()).encode("utf-8", "surrogatepass") for text in texts)
+    return np.fromiter(map(zlib.crc32, packed), dtype=np.uint64)
+
+
+def lowest(*groups: Iterable[int] | HashArray) -> HashArray:
+    """Return the landmarks among some hashes."""
+    return np.unique(np.concatenate([np.fromiter(group, dtype=np.uint64) for group in groups]))[:MOST]

@@ -1,0 +1,129 @@
+"""Choose the scorer, its parameters and the text options by cross-validation, one choice at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from textcat._model.recipe import Recipe, Settings
+from textcat._model.report import Trial
+from textcat._training.examples import Examples
+from textcat._training.held_out import CrossValidation
+from textcat._training.tune_cut import Judge, noise
+from textcat._util.pool import Pool
+from textcat.scorers._linear import LinearSVM
+from textcat.scorers._weightings import MIN_EXPRESSIVENESS, Weighting
+
+# The sample shrinks from the larger size as entries times categories pass the budget.
+SAMPLE_SIZES, _BUDGET = (6_000, 24_000), 1.5e8
+_HELD_OUT = 2_500
+_COST_STEP, _NGRAM, _SMALL = 2.5, 4, 1000
+
+
+class Outcome(NamedTuple):
+    recipe: Recipe
+    f1: float
+    margin: float
+    validation: CrossValidation
+
+
+class Search:
+    """A greedy walk from the defaults, which takes a step only for a gain that is more than noise."""
+
+    def __init__(
+        self, examples: Examples, start: Recipe, settings: Settings, pool: Pool, show: Callable[[str], None]
+    ) -> None:
+        self._examples, self._settings, self._pool, self._show = examples, settings, pool, show
+        work = examples.table(start.text).X.nnz * len(examples.classes) / len(examples)
+        self._size = int(min(max(_BUDGET / work, SAMPLE_SIZES[0]), SAMPLE_SIZES[1]))
+        if len(examples) < _SMALL and settings["scorer"] == "auto" and settings["char_ngrams"] is None:
+            # Few texts share few whole words, and are too few for a search to show it reliably.
+            start = replace(start, text=replace(start.text, char_ngrams=_NGRAM))
+        self._start, self._tried = start, dict[str, float]()
+
+    def run(self) -> tuple[Outcome, list[Trial]]:
+        best = self._try(self._start)
+        if self._settings["scorer"] == "auto":
+            best = self._tune(best)
+            correlation = Recipe.of(self._settings, "correlation")
+            for rival in (
+                replace(correlation, text=best.recipe.text),
+                correlation,
+                Recipe.of(self._settings, "gaussian"),
+            ):
+                best = self._better(best, rival)
+        else:
+            best = self._tune(best)
+        chosen = best.recipe.describe_scorer()
+        return best, [Trial("scorer", name, f1, name == chosen) for name, f1 in self._tried.items()]
+
+    def _tune(self, best: Outcome) -> Outcome:
+        if isinstance(best.recipe.rule, Weighting):
+            best = self._tune_weighting(best)
+        if isinstance(best.recipe.rule, LinearSVM):
+            best = self._tune_cost(best)
+        text = best.recipe.text
+        if text.stop_words == "none":
+            # A smaller, quicker model needs no gain to earn its place.
+            best = self._vary(best._replace(margin=0), "stop_words", "english")._replace(margin=best.margin)
+        else:
+            best = self._vary(best, "stop_words", "none")
+        best = self._vary(best, "opening_weight", 1 if text.opening_weight > 1 else 3)
+        best = self._vary(best, "word_pairs", True)
+        return self._vary(best, "char_ngrams", 0 if text.char_ngrams else _NGRAM)
+
+    def _tune_cost(self, best: Outcome) -> Outcome:
+        start = best
+        for factor in (1 / _COST_STEP, _COST_STEP):
+            for _ in range(2):
+                last, best = best, self._vary(best, "cost", round(best.recipe.settings()["cost"] * factor, 3))
+                if best is last:
+                    break
+            if best is not start:
+                break
+        return best
+
+    def _tune_weighting(self, best: Outcome) -> Outcome:
+        """Run the search that Di Nunzio and Micarelli propose."""
+        name = best.recipe.settings()["scorer"]
+        if name == "correlation":
+            best = self._vary(best, "power", 1.0, 1.5, 2.0)
+        elif name != "product":
+            best = self._vary(best, "variance_scale", 0.5, 2.0, 4.0, 16.0)
+        if self._settings["scorer"] == "gaussian":
+            # "simple" does without Expressiveness, and "product" without a Gaussian, and so has no variance.
+            recipe = best.recipe
+            for weighting in ("simple", "product")[: 1 + (self._settings["variance_scale"] is None)]:
+                best = self._better(best, _changed(recipe, "weighting", weighting))
+        best = self._vary(best, "normalize", "sum", "activated")
+        bars = (MIN_EXPRESSIVENESS,) if name == "correlation" else (0.0,)
+        best = self._vary(best, "min_expressiveness", *bars, 0.8, 0.9, 0.95)
+        return self._vary(best, "min_presence", 0.01, 0.05, 0.1)
+
+    def _vary(self, best: Outcome, key: str, *values: Any) -> Outcome:
+        recipe = best.recipe
+        for value in values if self._settings[key] is None else ():
+            best = self._better(best, _changed(recipe, key, value))
+        return best
+
+    def _better(self, best: Outcome, recipe: Recipe) -> Outcome:
+        if recipe.describe_scorer() in self._tried:
+            return best
+        outcome = self._try(recipe)
+        return outcome if outcome.f1 > best.f1 + best.margin else best
+
+    def _try(self, recipe: Recipe) -> Outcome:
+        description = recipe.describe_scorer()
+        self._show(f"Trial {len(self._tried) + 1}: {description}")
+        table = self._examples.table(recipe.text, self._size, every_pair=isinstance(recipe.rule, Weighting))
+        validation = CrossValidation(table, recipe.rule, recipe.seed, self._pool)
+        held = validation.held_out(_HELD_OUT)
+        f1 = self._tried[description] = Judge(held, self._examples.label_range).f1(recipe)
+        return Outcome(recipe, f1, noise(held), validation)
+
+
+def _changed(recipe: Recipe, key: str, value: Any) -> Recipe:
+    if hasattr(recipe.text, key):
+        return replace(recipe, text=replace(recipe.text, **{key: value}))
+    return replace(recipe, rule=replace(recipe.rule, **{key: value}))

@@ -1,0 +1,118 @@
+"""Judge cuts on held-out scores, and choose the quantifiers, the conjunction and the rare boost."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import clone
+
+import fuzzyquant as fq
+from textcat._decision.decider import Decider
+from textcat._model.recipe import Recipe, Settings
+from textcat._model.report import Trial
+from textcat._training.held_out import HeldOut
+from textcat._util.types import BoolArray, IntArray
+from textcat.calibration._calibrator import rarity
+from textcat.thresholds import QuantifiedCut
+
+# From those that select fewer labels to those that select more; equal quantifiers all choose alike.
+_PAIRS = (
+    (fq.many, fq.most),
+    (fq.somewhat(fq.most), fq.most),
+    (fq.most, fq.most),
+    (fq.identity, fq.identity),
+    (fq.most, fq.somewhat(fq.most)),
+    (fq.very(fq.identity), fq.somewhat(fq.most)),
+    (fq.very(fq.very(fq.identity)), fq.somewhat(fq.identity)),
+)
+_CONJUNCTIONS = ("minimum", "harmonic", "product")
+_RARE_BOOSTS = (0.0, 0.15, 0.3, 0.45, 0.6)
+
+
+def noise(held: HeldOut) -> float:
+    """Return the gain in F1 below which a default is kept, since chance alone could give it."""
+    return 0.06 / math.sqrt(len(held.rows)) + 1 / len(held.rows)
+
+
+class Judge:
+    """The F1 of a cut, from each document's best candidates alone."""
+
+    def __init__(self, held: HeldOut, label_range: tuple[int, int]) -> None:
+        self._found, self._label_range = held.candidates, label_range
+        self._logits = held.calibrator._candidate_logits(held.candidates)
+        certain = held.candidates.support == len(held.rows)
+        self._support = np.where(certain, 0, held.candidates.support)
+        self._sizes = np.diff(held.Y.indptr) - certain.sum()
+        self._depth = max(10, math.ceil(2 * np.percentile(self._sizes, 99)))
+
+    def f1(self, recipe: Recipe) -> float:
+        found = self._found
+        if not found.scores.size:
+            return 1.0
+        logits = self._logits + rarity(found.support, recipe.rare_boost)[found.columns]
+        best = np.argsort(-logits, axis=1)[:, : self._depth]
+        degrees = expit(np.take_along_axis(logits, best, axis=1))
+        relevant = np.take_along_axis(found.relevant, best, axis=1)
+        # Another strategy learns for each category, and here the columns are ranks.
+        cut = clone(recipe.strategy) if isinstance(recipe.strategy, QuantifiedCut) else QuantifiedCut()
+        cut.set_params(max_rank=cut.max_rank or self._depth)
+        if not self._sizes.all():
+            cut.set_params(optimize="example" if recipe.optimize == "example" else "micro").fit(
+                degrees, relevant
+            )
+        mask = Decider(cut, self._label_range).select(degrees, np.zeros(len(degrees), bool), None).mask
+        return self._f1(
+            mask, mask & relevant, np.take_along_axis(found.columns, best, axis=1), recipe.optimize
+        )
+
+    def _f1(self, mask: BoolArray, hits: BoolArray, columns: IntArray, average: str) -> float:
+        if average == "micro":
+            return float(2 * hits.sum() / max(mask.sum() + self._support.sum(), 1))
+        if average == "example":
+            sizes = mask.sum(axis=1) + self._sizes
+            return float(np.where(sizes > 0, 2 * hits.sum(axis=1) / np.maximum(sizes, 1), 1).mean())
+        right, given = (np.bincount(columns[each], minlength=len(self._support)) for each in (hits, mask))
+        present = self._support > 0
+        return float((2 * right[present] / (given + self._support)[present]).sum() / max(present.sum(), 1))
+
+
+def tune_cut(
+    recipe: Recipe, settings: Settings, held: HeldOut, label_range: tuple[int, int]
+) -> tuple[Recipe, list[Trial]]:
+    """Return the best recipe that keeps what the user named, with the default's trial and its own."""
+    judge = Judge(held, label_range)
+    tried = {recipe.describe_cut(): (judge.f1(recipe), recipe)}
+
+    def best_of(start: Recipe, recipes: list[Recipe]) -> Recipe:
+        for candidate in recipes:
+            if (description := candidate.describe_cut()) not in tried:
+                tried[description] = judge.f1(candidate), candidate
+        f1, winner = max(
+            (tried[each.describe_cut()] for each in [start, *recipes]), key=lambda entry: entry[0]
+        )
+        return winner if f1 > tried[start.describe_cut()][0] + noise(held) else start
+
+    def boosts(start: Recipe) -> list[Recipe]:
+        return [replace(start, rare_boost=boost) for boost in _RARE_BOOSTS if settings["rare_boost"] is None]
+
+    best = best_of(recipe, boosts(recipe))
+    if (
+        isinstance(settings["threshold"], str)
+        and isinstance(recipe.strategy, QuantifiedCut)
+        and label_range[1] > 1
+    ):
+        cuts = []
+        for (coverage, purity), conjunction in product(_PAIRS, _CONJUNCTIONS):
+            choice = {"coverage": coverage, "purity": purity, "conjunction": conjunction}
+            free = {key: value for key, value in choice.items() if settings[key] is None}
+            cuts.append(replace(best, strategy=clone(recipe.strategy).set_params(**free)))
+        best = best_of(best, cuts)
+        best = best_of(best, boosts(best))
+    shown = dict.fromkeys(
+        [recipe.describe_cut(), best.describe_cut(), *sorted(tried, key=lambda name: -tried[name][0])[:2]]
+    )
+    return best, [Trial("cut", name, tried[name][0], name == best.describe_cut()) for name in shown]

@@ -1,0 +1,136 @@
+"""Add documents to a count-based model."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from textcat._decision.decider import Decider
+from textcat._model.model import Model
+from textcat._model.report import TrainingReport
+from textcat._text.terms import Vocabulary
+from textcat._training import landmarks
+from textcat._training.summary import Sampled, Summary, merge
+from textcat._training.train import Show, from_summary
+from textcat._util.types import IntArray
+from textcat.calibration._calibrator import FEW_DOCUMENTS
+from textcat.corpus._tally import labels_alike
+from textcat.errors import TextcatWarning
+from textcat.scorers._weightings import Weighting
+from textcat.thresholds import Strategy
+
+# A batch renews the calibration if it has this many new documents, or a third of all,
+_LARGE_BATCH = 2_000
+# if no more than this share of all labels is of categories that it all but lacks,
+_MOST_MISSED = 0.15
+# and if its F1 is at least this share of what is usual, which a batch of corrected errors is not.
+_USUAL = 0.85
+_MANY_REPEATS = 0.05
+
+
+def update(model: Model, batch: Summary, show: Show) -> Model:
+    """Return a model whose counts are exactly those of all its documents."""
+    assert model.counts is not None
+    assert isinstance(model.recipe.rule, Weighting)
+    old = Summary(model.vocabulary.terms, model.classes.tolist(), model.counts, [], model.decider.label_range)
+    merged, report = merge(old, batch), model.report
+    counts, marks = merged.counts, landmarks.lowest(model.landmarks, (entry.key for entry in batch.sample))
+    if (alike := labels_alike(merged.classes)) and alike not in map(
+        labels_alike, (old.classes, batch.classes)
+    ):
+        _warn(alike)
+    fresh = _unseen(model, batch)
+    if model.calibrator._certain.all() and batch.sample:
+        # There is no curve yet, to keep or to lend.
+        renewed, _ = from_summary(
+            replace(merged, sample=fresh or batch.sample), model.recipe, show, report.trials
+        )
+        return replace(renewed, landmarks=marks)
+    if _can_calibrate(fresh, batch, merged):
+        renewed, _ = from_summary(replace(merged, sample=fresh), model.recipe, show, report.trials)
+        if _is_usual(renewed.report, report):
+            return replace(renewed, landmarks=marks)
+
+    if counts.documents >= 2 * report.calibrated_at:
+        _warn(
+            f"The model has grown from {report.calibrated_at:,} to {counts.documents:,} documents since it "
+            "was calibrated, in batches too small or too one-sided to calibrate on. Train it anew on all of "
+            "them, or add one large, ordinary batch."
+        )
+    if batch.label_range[0] == 0 < old.label_range[0]:
+        _warn("To learn when to give no label, the model must be trained anew on all its documents.")
+    places = _places(old.classes, merged.classes)
+    # A label that every document had stays certain only while every document has it.
+    certain = np.isin(np.arange(len(merged.classes)), places[model.calibrator._certain])
+    certain &= counts.in_category == counts.documents
+    return replace(
+        model,
+        vocabulary=Vocabulary(merged.terms, model.recipe.text),
+        scorer=model.recipe.rule.scorer(counts),
+        calibrator=model.calibrator._spread(places, counts.in_category, certain),
+        decider=Decider(_spread(model.decider.strategy, places, len(merged.classes)), merged.label_range),
+        counts=counts,
+        landmarks=marks,
+        report=replace(
+            report,
+            documents=counts.documents,
+            support=dict(zip(merged.classes, counts.in_category.tolist(), strict=True)),
+        ),
+    )
+
+
+def _unseen(model: Model, batch: Summary) -> list[Sampled]:
+    """Return the sampled documents that are surely new. Any other would be scored by its own old counts."""
+    seen = set(model.landmarks.tolist())
+    ceiling = max(seen) if len(seen) >= landmarks.MOST else math.inf
+    checked = [entry for entry in batch.sample if entry.key <= ceiling]
+    if not (repeats := sum(entry.key in seen for entry in checked)):
+        return batch.sample
+    if repeats >= _MANY_REPEATS * len(checked):
+        _warn(
+            f"The model had already learnt about {repeats / len(checked):.0%} of these texts, and now counts "
+            "them twice. To replace old rows, train it anew on all the documents."
+        )
+    return [entry for entry in checked if entry.key not in seen]
+
+
+def _is_usual(renewed: TrainingReport, before: TrainingReport) -> bool:
+    # A figure from far fewer documents is no standard.
+    if before.held_out < 100 or renewed.held_out > 3 * before.documents:
+        return True
+    return renewed.cross_validation["micro_f1"] >= _USUAL * before.cross_validation["micro_f1"]
+
+
+def _can_calibrate(fresh: list[Sampled], batch: Summary, merged: Summary) -> bool:
+    if len(fresh) < max(min(merged.counts.documents / 3, _LARGE_BATCH), FEW_DOCUMENTS):
+        return False
+    overall, own = merged.counts.in_category, np.zeros(len(merged.classes))
+    own[_places(batch.classes, merged.classes)] = batch.counts.in_category
+    # Such a batch would teach that the other categories never apply.
+    expected = overall * batch.counts.documents / merged.counts.documents
+    return bool(overall[(own < expected / 4) & (expected >= 2)].sum() <= _MOST_MISSED * overall.sum())
+
+
+def _places(names: list[str], among: list[str]) -> IntArray:
+    return np.searchsorted(np.array(among, dtype=object), np.array(names, dtype=object))
+
+
+def _spread(strategy: Strategy, places: IntArray, n: int) -> Strategy:
+    """Give new categories the middle value of whatever the strategy holds for each category."""
+    if len(places) == n:
+        return strategy
+    wider = copy(strategy)
+    wider.n_features_in_ = n
+    for name, value in vars(strategy).items():
+        if isinstance(value, np.ndarray) and value.shape == places.shape:
+            setattr(wider, name, np.full(n, np.percentile(value, 50, method="lower")))
+            getattr(wider, name)[places] = value
+    return wider
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, TextcatWarning, stacklevel=4)

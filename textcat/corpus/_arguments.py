@@ -1,0 +1,149 @@
+"""Texts and labels as Python users hold them: lists, arrays, pandas columns or a corpus."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from textcat._training.examples import Example
+from textcat._training.train import Source
+from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
+from textcat.corpus import Corpus, Document
+from textcat.corpus._tally import labels_alike
+from textcat.errors import TextcatError, TextcatWarning
+
+_TICKS, _CROSSES = ("1", "true", "yes", "x"), ("0", "false", "no")
+
+
+def each_text(texts: Any) -> Iterator[str]:
+    """Return an iterator over checked texts; a missing value is an empty text."""
+    if isinstance(texts, Corpus):
+        return (document.text for document in texts._rows("ignored"))
+    if isinstance(texts, str | bytes | os.PathLike):
+        raise TextcatError(
+            "texts must be a list of texts. Write [text] for one, or read_corpus(path) for a file."
+        )
+    if isinstance(texts, Mapping) or not isinstance(texts, Iterable) or getattr(texts, "ndim", 1) != 1:
+        raise TextcatError(f"texts must be a list or one column of texts, not {_kind(texts)}.")
+    return (
+        text if type(text) is str and len(text) <= MAX_DOCUMENT_CHARACTERS else _as_text(text, row)
+        for row, text in enumerate(texts)
+    )
+
+
+def as_source(texts: Any, labels: Any) -> Source:
+    """Return the labelled examples of a corpus, or of texts and their labels."""
+    if isinstance(texts, Corpus) and labels is None:
+        return lambda work: texts._consume(lambda documents: work(examples_of(documents)))
+    contents = list(each_text(texts))
+    if labels is None:
+        raise TextcatError("Give the labels of the texts, or a corpus from read_corpus in place of both.")
+    sets = _label_sets(labels)
+    if len(sets) != len(contents):
+        raise TextcatError(f"There are {len(contents):,} texts, but labels for {len(sets):,}.")
+    examples = [(text, names) for text, names in zip(contents, sets, strict=True) if names is not None]
+    if skipped := len(contents) - len(examples):
+        _warn(f"Skipped {skipped:,} of {len(contents):,} texts as not yet labelled. For no label, give [].")
+    return lambda work: work(examples)
+
+
+def examples_of(documents: Iterable[Document]) -> Iterator[Example]:
+    for document in documents:
+        labels = document.labels or ()
+        yield document.text, labels if len(labels) < 2 else tuple(sorted(set(labels)))
+
+
+def _as_text(value: Any, row: int) -> str:
+    value = value.text if isinstance(value, Document) else value
+    if _is_missing(value):
+        return ""
+    if not isinstance(value, str | Real):
+        raise TextcatError(f"texts[{row}] is {_kind(value)}, but must be a str.")
+    if len(text := str(value)) > MAX_DOCUMENT_CHARACTERS:
+        raise TextcatError(
+            f"texts[{row}] has {len(text):,} characters, over the limit of {MAX_DOCUMENT_CHARACTERS:,}."
+        )
+    return text
+
+
+def _label_sets(labels: Any) -> list[tuple[str, ...] | None]:
+    if isinstance(labels, str | bytes | Mapping) or not isinstance(labels, Iterable):
+        raise TextcatError(f"labels must hold a list of names for each text, not be {_kind(labels)}.")
+    if hasattr(labels, "columns"):
+        table = np.asarray(labels, dtype=object)
+        labels = table[:, 0] if table.shape[1] == 1 else _frame_rows(list(labels.columns), table)
+    elif issparse(labels) or _is_indicator_matrix(labels := list(labels)):
+        raise TextcatError(
+            "labels looks like a 0/1 matrix, which names no categories. Give a list of names for each text, "
+            "or a DataFrame with a column for each category."
+        )
+    sets = [_label_set(entry, row) for row, entry in enumerate(labels)]
+    names = {name for each in set(sets) for name in each or ()}
+    if alike := labels_alike(names):
+        _warn(alike)
+    for name in sorted(names):
+        parts = {part.strip(" '\"") for part in re.split(r"[,;|\[\]]", name)} - {""}
+        if name not in parts and (parts & names or name[:2] in ("['", '["')):
+            _warn(f"{name!r} is taken as one label. If it is several, give them as a list.")
+            break
+    return sets
+
+
+def _label_set(entry: Any, row: int) -> tuple[str, ...] | None:
+    if isinstance(entry, str | bytes | Mapping) or not isinstance(entry, Iterable):
+        return (name,) if (name := _name(entry, row)) else None
+    return tuple(sorted({_name(value, row) for value in entry} - {""}))
+
+
+def _name(value: Any, row: int) -> str:
+    if isinstance(value, str | bool | np.bool_):
+        return str(value).strip()
+    if _is_missing(value):
+        return ""
+    # pandas turns whole numbers into floats in a column with gaps.
+    if isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer()):
+        return str(int(value))  # type: ignore[call-overload, unused-ignore]
+    raise TextcatError(f"labels[{row}] holds {value!r}, but a label must be a str or a whole number.")
+
+
+def _frame_rows(columns: list[Any], table: Any) -> list[Any]:
+    """Return each row's names, from a frame of names or of ticks; a blank row is not yet labelled."""
+    names = [[_name(cell, row) for cell in cells] for row, cells in enumerate(table)]
+    if {name.lower() for cells in names for name in cells} <= {"", *_TICKS, *_CROSSES}:
+        return [
+            [column for column, name in zip(columns, cells, strict=True) if name.lower() in _TICKS]
+            if any(cells)
+            else None
+            for cells in names
+        ]
+    return [cells if any(cells) else None for cells in names]
+
+
+def _is_indicator_matrix(entries: list[Any]) -> bool:
+    rows = [entry for entry in entries if not _is_missing(entry)]
+    if not rows or not all(
+        isinstance(row, list | tuple | np.ndarray) and len(row) == len(rows[0]) > 1 for row in rows
+    ):
+        return False
+    cells = (cell for row in rows for cell in row)
+    return all(_is_missing(cell) or str(cell) in ("0", "1", "0.0", "1.0", "True", "False") for cell in cells)
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or (isinstance(value, Real) and value != value)
+
+
+def _kind(value: Any) -> str:
+    shape = f" of shape {value.shape}" if hasattr(value, "shape") else ""
+    return f"a {type(value).__name__}{shape}"
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, TextcatWarning, stacklevel=4)

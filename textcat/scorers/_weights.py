@@ -1,0 +1,100 @@
+"""The form that every built-in scorer takes once trained: a weight for each category and term."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from textcat._util.types import FloatArray, IntArray, Sparse
+
+# Up to this many weights a dense table is the quicker to multiply by, at 64 MB or less.
+_DENSE_CELLS = 2**23
+
+
+class Scorer(Protocol):
+    """Anything trained that scores a matrix of term counts."""
+
+    def scores(self, X: Sparse) -> FloatArray: ...
+
+
+def with_data(pattern: Sparse, data: Any) -> Sparse:
+    """Return a matrix with the same entries as another and new values."""
+    return csr_array((data, pattern.indices, pattern.indptr), shape=pattern.shape)
+
+
+def entry_rows(matrix: Sparse) -> Any:
+    """Return the row of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0]), matrix.indptr[1:] - matrix.indptr[:-1])
+
+
+def unit_rows(pattern: Sparse, data: FloatArray) -> FloatArray:
+    """Scale the values of each row to unit length; a row of zeros stays so."""
+    rows = entry_rows(pattern)
+    lengths = np.sqrt(np.bincount(rows, data * data, minlength=pattern.shape[0]))
+    lengths[lengths == 0] = 1
+    scaled: FloatArray = data / lengths[rows]
+    return scaled
+
+
+@dataclass(frozen=True, eq=False)
+class DocumentWeighting:
+    """How term counts become a document's vector."""
+
+    #: A factor for each term: its inverse document frequency, or 1; 0 for a term never seen.
+    term_factors: FloatArray
+    #: Whether repeats count, as 1 + ln(count), or only presence.
+    sublinear: bool
+    unit_length: bool
+
+    @classmethod
+    def tf_idf(cls, documents: int, with_term: IntArray, *, unit_length: bool = True) -> DocumentWeighting:
+        """Weigh terms by sublinear TF-IDF, as scikit-learn does."""
+        idf = np.log((documents + 1) / (with_term + 1)) + 1
+        return cls(np.where(with_term > 0, idf, 0.0), True, unit_length)
+
+    def __call__(self, X: Sparse) -> Sparse:
+        values = self.term_factors[X.indices]
+        if self.sublinear:
+            values *= 1 + np.log(np.maximum(X.data, 1.0))
+        return with_data(X, unit_rows(X, values) if self.unit_length else values)
+
+
+@dataclass(frozen=True, eq=False)
+class TermWeights:
+    """Scores documents by one sparse product."""
+
+    #: Of shape (categories, terms).
+    weights: Sparse
+    intercepts: FloatArray
+    vectorize: DocumentWeighting
+    #: Whether a score is the mean of the document's weighted terms rather than their sum.
+    averaged: bool = False
+
+    @cached_property
+    def _by_term(self) -> Any:
+        table = self.weights.T.tocsr().astype(np.float64)
+        return table.toarray() if table.shape[0] * table.shape[1] <= _DENSE_CELLS else table
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_by_term"}
+
+    def scores(self, X: Sparse) -> FloatArray:
+        """Return the (documents, categories) scores of a matrix of term counts."""
+        vectors = self.vectorize(X)
+        product = vectors @ self._by_term
+        scores: FloatArray = product.toarray() if issparse(product) else product
+        if self.averaged:
+            activated = with_data(X, np.ones(X.nnz)) @ with_data(self.weights, np.ones(self.weights.nnz)).T
+            scores /= np.maximum(activated.toarray(), 1)
+        scores += self.intercepts
+        return scores
+
+    def contributions(self, x: Sparse, category: int) -> FloatArray:
+        """Return what each term of a one-row matrix adds to a category's score, beside the intercept."""
+        row = self.weights[[category]]
+        shares: FloatArray = self.vectorize(x).data * row.toarray()[0, x.indices]
+        return shares / max(int(np.isin(x.indices, row.indices).sum()), 1) if self.averaged else shares
