@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from textcat._util.atomic import atomic_write
 from textcat._util.messages import count
 from textcat._util.plain import printable
-from textcat.cli._terminal import note, print_table, say
-from textcat.errors import TextcatError
+from textcat.cli._terminal import print_table, say
 
 if TYPE_CHECKING:
     from textcat import Explanation, TextCategorizer
@@ -22,7 +19,6 @@ FIGURES = {
     "example_f1": "example-F1",
     "exact_match": "exact match",
 }
-_PLOT_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 
 
 def print_report(model: TextCategorizer) -> None:
@@ -96,24 +92,3 @@ def print_explanation(explanation: Explanation, n_terms: int) -> None:
         say()
         title = f"{each.category}: {'chosen' if each.chosen else 'rejected'}, degree {each.degree:.3f}"
         print_table(["term", "contribution", *paper], [*rows, ["(score)", each.score]], title)
-
-
-def check_plot(path: str) -> str:
-    """Return the format that a plot's name asks for."""
-    if (format := Path(path).suffix[1:].lower()) not in _PLOT_FORMATS:
-        raise TextcatError(f"{path}: a plot's name must end in one of: .{', .'.join(_PLOT_FORMATS)}.")
-    return format
-
-
-def save_plot(path: str, draw: Callable[[], Any]) -> None:
-    """Save the figure of the Axes that ``draw`` returns, with no window."""
-    import matplotlib
-
-    matplotlib.use("Agg")
-    import matplotlib.pyplot as plt
-
-    figure = draw().figure
-    with atomic_write(path) as stream:
-        figure.savefig(stream, format=check_plot(path), dpi=130)
-    plt.close(figure)
-    note(f"Saved the plot to {path}.")

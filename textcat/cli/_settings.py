@@ -41,7 +41,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "rare_boost": _share("Favour rare categories, from 0 (not at all) to 1."),
     "word_pairs": {"help": "Take neighbouring words as terms too."},
     "char_ngrams": {"type": int, "metavar": "N", "help": "Take character N-grams too, 2 to 8; 0 for none."},
-    "stop_words": {"metavar": "WORDS", "help": "Words to leave out: none, english, or a UTF-8 file of them."},
+    "stop_words": {"metavar": "FILE", "help": "Words to leave out: none, english, or a file of them."},
     "opening_weight": {"type": int, "metavar": "N", "help": "How often a text's first 12 words count."},
     "min_presence": _share("Count-based scorers: the paper's ThresP."),
     "min_expressiveness": _share("Count-based scorers: the paper's ThresE."),
@@ -100,18 +100,6 @@ def dask_client(scheduler: str | None, jobs: int | None) -> Iterator[Any]:
 
     with connect(scheduler, jobs) as client:
         yield client
-
-
-def check_output(output: str, inputs: tuple[str, ...]) -> None:
-    """Refuse, before any long work, a file that cannot be written or that would replace an input."""
-    path = Path(output)
-    if output == "-" or path.is_dir():
-        raise TextcatError(f"{output}: not a name for a file.")
-    if not path.absolute().parent.is_dir():
-        raise TextcatError(f"{output}: there is no folder {path.parent}.")
-    for name in inputs:
-        if path.is_file() and Path(name).exists() and path.samefile(name):
-            raise TextcatError(f"The output would overwrite {name}. Name another file.")
 
 
 def _read_words(path: str) -> list[str]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from textcat.cli._figures import check_plot, print_figures, print_report, save_plot
+from textcat.cli._figures import print_figures, print_report
+from textcat.cli._outputs import plot_option, save_plot
 from textcat.cli._terminal import progress, say
 
 _TEXTS = (
@@ -15,14 +16,11 @@ _TEXTS = (
 
 
 @click.command("demo")
-@click.option(
-    "--plot", default="truth-curves.png", metavar="FILE", help="Where to save the plot of truth curves."
-)
+@plot_option("Where to save the plot of truth curves.", default="truth-curves.png")
 def command(plot: str) -> None:
     """Train on a sample corpus, and explain a few predictions."""
     import textcat
 
-    check_plot(plot)
     path = textcat.data.sample_path()
     tickets = textcat.read_corpus(path)
     say(f"The sample is {len(tickets.texts)} help-desk tickets, model-written and model-labelled.")

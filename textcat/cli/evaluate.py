@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from textcat._util.messages import count, listing
-from textcat.cli._figures import check_plot, print_acceptance, print_figures, save_plot
+from textcat.cli._figures import print_acceptance, print_figures
 from textcat.cli._inputs import corpus_options
+from textcat.cli._outputs import plot_option, save_plot
 from textcat.cli._settings import jobs_option
 from textcat.cli._terminal import note, print_json, print_table, progress, say
 
@@ -17,7 +18,7 @@ from textcat.cli._terminal import note, print_json, print_table, progress, say
 @click.argument("model_path", metavar="MODEL")
 @click.argument("paths", metavar="CORPUS...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-@click.option("--plot", metavar="FILE", help="Save a plot of F1 by category.")
+@plot_option("Save a plot of F1 by category.")
 @jobs_option
 @corpus_options
 def command(
@@ -31,8 +32,6 @@ def command(
     """Measure a model on labelled texts that it has not seen."""
     import textcat
 
-    if plot is not None:
-        check_plot(plot)
     model = textcat.load(model_path).set_params(n_jobs=jobs)
     with progress() as show:
         figures = model.evaluate(textcat.read_corpus(paths, **reading), progress=show)

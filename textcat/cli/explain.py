@@ -6,7 +6,8 @@ from dataclasses import asdict
 
 import click
 
-from textcat.cli._figures import check_plot, print_explanation, save_plot
+from textcat.cli._figures import print_explanation
+from textcat.cli._outputs import plot_option, save_plot
 from textcat.cli._terminal import print_json
 
 
@@ -16,14 +17,12 @@ from textcat.cli._terminal import print_json
 @click.option(
     "--terms", type=click.IntRange(min=0), default=8, metavar="N", help="Terms to show for each category."
 )
-@click.option("--plot", metavar="FILE", help="Save a plot of the truth curves over r.")
+@plot_option("Save a plot of the truth curves over r.")
 @click.option("--json", "as_json", is_flag=True, help="Print the explanation as JSON, with every term.")
 def command(model_path: str, text: str, terms: int, plot: str | None, as_json: bool) -> None:
     """Show why a text gets its labels."""
     import textcat
 
-    if plot is not None:
-        check_plot(plot)
     explanation = textcat.load(model_path).explain(text)
     if plot is not None:
         save_plot(plot, lambda: textcat.plot.truth_curves(explanation.selection))

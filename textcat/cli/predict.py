@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import os
-import sys
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from collections.abc import Iterable
 from itertools import tee
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from textcat._util.messages import count
 from textcat.cli._inputs import corpus_options
+from textcat.cli._outputs import Output, rows_options
 from textcat.cli._settings import dask_client, jobs_option, scheduler_option
-from textcat.cli._terminal import note, progress
-from textcat.corpus import Document, _writers, read_corpus
+from textcat.cli._terminal import note
+from textcat.corpus import Document, read_corpus
 from textcat.corpus._names import has_predictions
 
 if TYPE_CHECKING:
@@ -27,13 +24,7 @@ if TYPE_CHECKING:
 @click.argument("model_path", metavar="MODEL")
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @click.option("--text", "texts", multiple=True, help="A text to label, in place of INPUT. May be repeated.")
-@click.option("-o", "--output", metavar="FILE", help="Write here, in the format that the name gives.")
-@click.option(
-    "--output-format",
-    type=click.Choice(_writers.OUTPUT_FORMATS, case_sensitive=False),
-    metavar="NAME",
-    help=f"One of {', '.join(_writers.OUTPUT_FORMATS)}. Default: by the name of FILE, or else jsonl.",
-)
+@rows_options
 @click.option(
     "--min-probability",
     type=click.FloatRange(0, 1),
@@ -47,8 +38,7 @@ def command(
     model_path: str,
     inputs: tuple[str, ...],
     texts: tuple[str, ...],
-    output: str | None,
-    output_format: str | None,
+    output: Output,
     min_probability: float | None,
     jobs: int,
     scheduler: str | None,
@@ -64,32 +54,12 @@ def command(
 
     if bool(inputs) == bool(texts):
         raise click.UsageError("Give either INPUT (- for standard input) or --text.")
-    output = None if output == "-" else output
-    format = output_format or ("jsonl" if output is None else _writers.output_format(output))
-    _check_output(output, format, (model_path, *inputs))
     model = textcat.load(model_path).set_params(n_jobs=jobs)
-    corpus, as_table = read_corpus(inputs, **reading) if inputs else None, format in _writers.TABLE_FORMATS
+    corpus, as_table = read_corpus(inputs, **reading) if inputs else None, output.is_table
     columns = ["text"] if corpus is None else corpus._columns() if as_table else []
     if has_predictions(columns):
         note("Note: the input's earlier predictions are replaced in the output.")
-    rows = to_review = 0
-
-    def counted(results: Results, show: Callable[[str], None]) -> Results:
-        nonlocal rows, to_review
-        for document, prediction in results:
-            if rows % 1000 == 0:
-                show(f"Labelled {rows:,} documents")
-            rows += 1
-            to_review += prediction.needs_review
-            yield document, prediction
-
-    # Rows that scroll by on a terminal are their own sign of progress.
-    quiet = output is None and sys.stdout.isatty()
-    with (
-        dask_client(scheduler, jobs) as client,
-        nullcontext(sys.stdout.buffer) if output is None else _writers.open_output(output) as stream,
-        nullcontext(lambda message: None) if quiet else progress() as show,
-    ):
+    with dask_client(scheduler, jobs) as client:
         if corpus is None:
             documents = [Document(row, text, _cells={"text": text}) for row, text in enumerate(texts, 1)]
             results = _here(model, documents, min_probability)
@@ -97,21 +67,7 @@ def command(
             results = _here(model, corpus._rows("ignored", keep_cells=as_table), min_probability)
         else:
             results = _on_cluster(model, corpus, min_probability, client, keep_cells=as_table)
-        _writers.write_predictions(counted(results, show), stream, format, columns)
-    if output is not None:
-        note(f"Wrote {count(rows, 'row')} to {output}; {to_review:,} to review.")
-    elif not rows:
-        note("Note: the input has no rows.")
-
-
-def _check_output(output: str | None, format: str, inputs: Iterable[str]) -> None:
-    if output is None:
-        if format == "xlsx" and sys.stdout.isatty():
-            raise click.UsageError("A workbook cannot be shown on a terminal. Name a file with -o.")
-    elif os.path.isfile(output):
-        for path in inputs:
-            if os.path.exists(path) and os.path.samefile(path, output):
-                raise click.UsageError(f"The output would overwrite {path}. Name another file with -o.")
+        output.write(results, columns)
 
 
 def _here(model: TextCategorizer, documents: Iterable[Document], min_probability: float | None) -> Results:

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -14,16 +11,15 @@ import click
 
 from textcat._util.messages import count
 from textcat.cli._inputs import _OPTIONS
+from textcat.cli._outputs import file_option, rows_options
 from textcat.cli._settings import THRESHOLDS
 from textcat.cli._terminal import note
-from textcat.corpus import Document, _writers
 from textcat.corpus._label_names import read_label_names
 from textcat.corpus._options import Options, as_characters, as_columns
 from textcat.corpus._source import Source
 
 if TYPE_CHECKING:
     from textcat._decision.calibrated import CalibratedCut
-    from textcat._decision.cutting import Result
     from textcat._scores.rows import Request
     from textcat.thresholds import Strategy
 
@@ -52,7 +48,7 @@ def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option(
     "--ranked", is_flag=True, help="Calibrate by rank: each row has its own candidates, as in search."
 )
-@click.option("--save-calibration", metavar="FILE", help="Save what is learnt from --held-out.")
+@file_option("--save-calibration", metavar="FILE", help="Save what is learnt from --held-out.")
 @click.option("--calibration", metavar="FILE", help="Use a saved calibration, with its strategy.")
 @click.option(
     "--threshold",
@@ -73,13 +69,7 @@ def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     metavar="R",
     help="Weigh each row's R best scores. Default: 10, or more if held-out rows have many labels.",
 )
-@click.option("-o", "--output", metavar="FILE", help="Write here, in the format that the name gives.")
-@click.option(
-    "--output-format",
-    type=click.Choice(_writers.OUTPUT_FORMATS, case_sensitive=False),
-    metavar="NAME",
-    help=f"One of {', '.join(_writers.OUTPUT_FORMATS)}. Default: by the name of FILE, or else jsonl.",
-)
+@rows_options
 @click.option(
     "--min-probability",
     type=click.FloatRange(0, 1),
@@ -109,10 +99,8 @@ def command(**given: Any) -> None:
     Scores must be probabilities, unless they are calibrated: give --held-out a file of the same kind that
     also has a "labels" column, from documents that the system was not trained on.
     """
-    output = None if given["output"] == "-" else given["output"]
-    format = given["output_format"] or ("jsonl" if output is None else _writers.output_format(output))
+    output = given["output"]
     _check_options(given)
-    _check_outputs(given, output, format)
 
     from textcat._decision import cutting
     from textcat._scores.files import read_scores
@@ -121,7 +109,7 @@ def command(**given: Any) -> None:
     request, strategy = _request(given), _strategy(given)
     file = None
     if given["scores"] is not None:
-        file = read_scores(given["scores"], replace(request, keep_cells=format in _writers.TABLE_FORMATS))
+        file = read_scores(given["scores"], replace(request, keep_cells=output.is_table))
     calibrated = _calibrated(given, strategy, request)
     if file is None:
         return
@@ -130,7 +118,7 @@ def command(**given: Any) -> None:
     else:
         assert isinstance(strategy, QuantifiedCut)
         results = cutting.cut_raw(file, strategy, given["min_probability"], request.note)
-    _write(results, output, format, list(file.columns))
+    output.write(results, list(file.columns))
 
 
 def _check_options(given: dict[str, Any]) -> None:
@@ -150,29 +138,12 @@ def _check_options(given: dict[str, Any]) -> None:
         raise click.UsageError(
             "Give --held-out to learn a calibration, or --calibration to use one, not both."
         )
-    if given["scores"] is None and (given["save_calibration"] is None or given["output"]):
+    if given["scores"] is None and (given["save_calibration"] is None or given["output"].path):
         raise click.UsageError(
             "Give SCORES (- for standard input), or --held-out and --save-calibration alone."
         )
     if [given[name] for name in ("scores", "held_out", "labels", "label_names")].count("-") > 1:
         raise click.UsageError("Only one file can come from standard input.")
-
-
-def _check_outputs(given: dict[str, Any], output: str | None, format: str) -> None:
-    if output is None and format == "xlsx" and sys.stdout.isatty():
-        raise click.UsageError("A workbook cannot be shown on a terminal. Name a file with -o.")
-    paths = [given[name] for name in ("scores", "held_out", "labels", "calibration", "label_names")]
-    for option, target in (("--save-calibration", given["save_calibration"]), ("-o", output)):
-        for path in paths:
-            if path is not None and target is not None and _is_same_file(path, target):
-                raise click.UsageError(f"{option} would overwrite {path}. Name another file.")
-        paths.append(target)
-
-
-def _is_same_file(first: str, second: str) -> bool:
-    if os.path.exists(first) and os.path.exists(second):
-        return os.path.isfile(first) and os.path.samefile(first, second)
-    return os.path.realpath(first) == os.path.realpath(second)
 
 
 def _request(given: dict[str, Any]) -> Request:
@@ -230,22 +201,3 @@ def _calibrated(given: dict[str, Any], strategy: Strategy, request: Request) -> 
         learnt.save(given["save_calibration"])
         note(f"Saved the calibration in {given['save_calibration']}.")
     return learnt
-
-
-def _write(
-    results: Iterable[tuple[Document, Result]], output: str | None, format: str, columns: list[str]
-) -> None:
-    rows = to_review = 0
-
-    def counted() -> Iterator[tuple[Document, Result]]:
-        nonlocal rows, to_review
-        for document, result in results:
-            rows, to_review = rows + 1, to_review + result.needs_review
-            yield document, result
-
-    with nullcontext(sys.stdout.buffer) if output is None else _writers.open_output(output) as stream:
-        _writers.write_predictions(counted(), stream, format, columns)
-    if output is not None:
-        note(f"Wrote {count(rows, 'row')} to {output}; {to_review:,} to review.")
-    elif not rows:
-        note("Note: the input has no rows.")

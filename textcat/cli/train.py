@@ -9,12 +9,13 @@ import click
 from textcat.cli import _settings
 from textcat.cli._figures import print_report
 from textcat.cli._inputs import corpus_options
+from textcat.cli._outputs import file_option
 from textcat.cli._terminal import note, progress
 
 
 @click.command("train")
 @click.argument("paths", metavar="CORPUS...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+@file_option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @click.option("--scorer", default="auto", **_settings.choice(_settings.SCORERS, "By default the first of"))
 @click.option(
     "--threshold", default="quantified", **_settings.choice(_settings.THRESHOLDS, "By default the first of")
@@ -42,7 +43,6 @@ def command(
     import textcat
     from textcat._training.train import cluster_recipe
 
-    _settings.check_output(output, paths)
     model = textcat.TextCategorizer(scorer, threshold, n_jobs=jobs, **settings)
     checked = model._settings()
     if scheduler is not None:

@@ -7,9 +7,11 @@ from typing import Any
 
 import click
 
+from textcat._util.atomic import held
 from textcat._util.messages import count, listing
 from textcat.cli._inputs import corpus_options
-from textcat.cli._settings import check_output, jobs_option
+from textcat.cli._outputs import file_option
+from textcat.cli._settings import jobs_option
 from textcat.cli._terminal import note, progress, say
 from textcat.corpus import Corpus
 from textcat.corpus._names import PREDICTION_COLUMNS
@@ -18,8 +20,13 @@ from textcat.corpus._names import PREDICTION_COLUMNS
 @click.command("update")
 @click.argument("model_path", metavar="MODEL")
 @click.argument("paths", metavar="CORPUS...", nargs=-1, required=True)
-@click.option(
-    "-o", "--output", metavar="NEW_MODEL", required=True, help="The model file to write; it may be MODEL."
+@file_option(
+    "-o",
+    "--output",
+    may_replace="model_path",
+    metavar="NEW_MODEL",
+    required=True,
+    help="The model file to write; it may be MODEL.",
 )
 @click.option(
     "--old-corpus",
@@ -47,7 +54,7 @@ def command(
     import textcat
     from textcat._training.refit import corrected
 
-    check_output(output, (*paths, *old_paths))
+    click.get_current_context().with_resource(held(output))
     model = textcat.load(model_path).set_params(n_jobs=jobs)
     before, corpus = model.report_, textcat.read_corpus(paths, **reading)
     with progress() as show:

@@ -1,0 +1,183 @@
+"""The one way to name, check and write a command's output.
+
+An option made here is checked before the command runs, against every file that the command names: its
+arguments, and its options whose metavar is FILE or CORPUS.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from textcat._util.atomic import atomic_write, check_writable
+from textcat._util.messages import count
+from textcat.cli._terminal import note, progress
+from textcat.corpus import _formats, _writers
+from textcat.corpus._folder import files_in
+from textcat.corpus._options import Options
+from textcat.corpus._source import Source
+from textcat.errors import TextcatError
+
+Command = Callable[..., Any]
+_PLOT_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+
+
+def file_option(
+    *flags: str, may_replace: str = "", check: Callable[[str], object] = str, **settings: Any
+) -> Callable[[Command], Command]:
+    """Return an option that names a file to write. It may be the file of the parameter ``may_replace``."""
+
+    def add(command: Command) -> Command:
+        @wraps(command)
+        def checked(**given: Any) -> Any:
+            if (path := given[name]) is not None:
+                check(path)
+                check_writable(path)
+                if other := _overwritten(path, {name, may_replace}):
+                    raise TextcatError(f"{flags[0]} would overwrite {other}. Name another file.")
+            return command(**given)
+
+        return click.option(*flags, **{"metavar": "FILE", **settings})(checked)
+
+    name = str(click.Option(flags).name)
+    return add
+
+
+def plot_option(help: str, **settings: Any) -> Callable[[Command], Command]:
+    """Return the option ``--plot``, for `save_plot`."""
+    return file_option("--plot", check=_plot_format, help=help, **settings)
+
+
+def save_plot(path: str, draw: Callable[[], Any]) -> None:
+    """Save the figure of the Axes that ``draw`` returns, with no window."""
+    import matplotlib
+
+    matplotlib.use("Agg")
+    import matplotlib.pyplot as plt
+
+    figure = draw().figure
+    with atomic_write(path) as stream:
+        figure.savefig(stream, format=_plot_format(path), dpi=130)
+    plt.close(figure)
+    note(f"Saved the plot to {path}.")
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a command's rows go: a file, or standard output if the path is None."""
+
+    path: str | None
+    format: str
+
+    @classmethod
+    def of(cls, path: str) -> Output:
+        """Return the output for a `file_option`, in the format that its name gives."""
+        return cls(path, _writers.output_format(path))
+
+    @property
+    def is_table(self) -> bool:
+        """Whether the input's columns are kept, so that documents must keep their cells."""
+        return self.format in _writers.TABLE_FORMATS
+
+    def write(self, results: _writers.Results, columns: Sequence[str] = ()) -> None:
+        """Write each document with its prediction, and say how many there were."""
+        rows = to_review = 0
+
+        def counted(show: Callable[[str], None]) -> _writers.Results:
+            nonlocal rows, to_review
+            for document, prediction in results:
+                if rows % 1000 == 0:
+                    show(f"Labelled {rows:,} documents")
+                rows, to_review = rows + 1, to_review + prediction.needs_review
+                yield document, prediction
+
+        # Rows that scroll by on a terminal are their own sign of progress.
+        quiet = self.path is None and sys.stdout.isatty()
+        with (
+            nullcontext(sys.stdout.buffer)
+            if self.path is None
+            else _writers.open_output(self.path) as stream,
+            nullcontext(lambda message: None) if quiet else progress() as show,
+        ):
+            _writers.write_predictions(counted(show), stream, self.format, columns)
+        if self.path is not None:
+            note(f"Wrote {count(rows, 'row')} to {self.path}; {to_review:,} to review.")
+        elif not rows:
+            note("Note: the input has no rows.")
+
+
+def rows_options(command: Command) -> Command:
+    """Add ``-o`` and ``--output-format`` to a command, which gets them as one `Output`, ``output``."""
+
+    @click.option("-o", "--output", metavar="FILE", help="Write here, in the format that the name gives.")
+    @click.option(
+        "--output-format",
+        type=click.Choice(_writers.OUTPUT_FORMATS, case_sensitive=False),
+        metavar="NAME",
+        help=f"One of {', '.join(_writers.OUTPUT_FORMATS)}. Default: by the name of FILE, or else jsonl.",
+    )
+    @wraps(command)
+    def with_output(output: str | None, output_format: str | None, **given: Any) -> Any:
+        path = None if output == "-" else output
+        format = output_format or ("jsonl" if path is None else _writers.output_format(path))
+        if path is not None:
+            check_writable(path)
+        elif format == "xlsx" and sys.stdout.isatty():
+            raise click.UsageError("A workbook cannot be shown on a terminal. Name a file with -o.")
+        if other := _overwritten(path or sys.stdout, {"output"}):
+            raise click.UsageError(f"The output would overwrite {other}. Name another file with -o.")
+        return command(output=Output(path, format), **given)
+
+    return with_output
+
+
+def _plot_format(path: str) -> str:
+    if (format := Path(path).suffix[1:].lower()) not in _PLOT_FORMATS:
+        raise TextcatError(f"{path}: a plot's name must end in one of: .{', .'.join(_PLOT_FORMATS)}.")
+    return format
+
+
+def _overwritten(output: str | IO[str], exempt: set[str]) -> str | None:
+    """Return the name of another of the command's files that the output is."""
+    if (target := _identity(output)) is None:
+        return None
+    for name in _files(exempt, in_folders=isinstance(target, tuple)):
+        if target == _identity(sys.stdin if name == "-" else os.path.expanduser(name)):
+            return "standard input's file" if name == "-" else name
+    return None
+
+
+def _identity(file: str | IO[str]) -> tuple[int, int] | str | None:
+    """Return what all the names of a regular file share, or None for a pipe or a device."""
+    with suppress(OSError, ValueError, AttributeError):
+        place = file if isinstance(file, str) else file.fileno()
+        if isinstance(place, str) and not os.path.exists(place):
+            return os.path.realpath(place)
+        if os.path.isfile(place):
+            return (about := os.stat(place)).st_dev, about.st_ino
+    return None
+
+
+def _files(exempt: set[str], *, in_folders: bool) -> Iterator[str]:
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        is_file = isinstance(parameter, click.Argument) or parameter.metavar in ("FILE", "CORPUS")
+        if is_file and parameter.name not in exempt and (value := context.params[str(parameter.name)]):
+            for name in map(str, value if isinstance(value, tuple) else [value]):
+                yield name
+                if in_folders and os.path.isdir(os.path.expanduser(name)):
+                    folder = Source.of(name, "utf-8")
+                    read, others = _formats.expand(folder, Options(format=context.params.get("format")))
+                    if read == [folder]:
+                        yield from (os.path.join(name, path) for path in files_in(folder))
+                    yield from (file.name for file in read)
+                    # A text file beside the corpus files may name their labels.
+                    yield from (file.name for file in others if file.suffix == ".txt")
