@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,12 +15,63 @@ IntArray: TypeAlias = NDArray[np.intp]
 TOLERANCE = 1e-12
 
 
+def unmasked(values: Any) -> Any:
+    """Return the values with NaN for what a masked array hides, or pandas holds as NA."""
+    if type(values) is np.ndarray:
+        return values
+    if hasattr(type(values), "filled") and np.ma.is_masked(values):
+        return values.astype(values.dtype if values.dtype.kind in "fO" else np.float64).filled(np.nan)
+    if hasattr(type(values), "isna"):
+        array = np.asarray(values)
+        return np.where(values.isna(), np.nan, array) if array.dtype == object else array
+    return values
+
+
+def require_real(array: NDArray[Any], name: str) -> None:
+    """Refuse what numpy would turn into floats without a word."""
+    if array.dtype.kind == "c":
+        raise ValueError(f"{name} must be real numbers, not complex ones.")
+    if array.dtype.kind in "mM" or (
+        array.dtype == object and any(isinstance(v, np.datetime64 | np.timedelta64) for v in array.flat)
+    ):
+        raise ValueError(f"{name} holds dates or durations. Turn them into numbers, such as days.")
+
+
 def as_floats(values: ArrayLike, *, name: str) -> FloatArray:
-    """Return the values as float64, or say which argument is not numeric."""
+    """Return the values as float64, with NaN for a missing one, or say which argument is not numeric."""
+    if type(values) is np.ndarray and values.dtype == np.float64:
+        return values
     try:
-        return np.asarray(values, dtype=np.float64)
+        array = np.asarray(unmasked(values))
+        if array.dtype.kind not in "cmMO":
+            return array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be numbers in a rectangular array: {error}") from None
+    require_real(array, name)
+    try:
+        return array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers in a rectangular array: {error}") from None
+
+
+def omits(nan_policy: str) -> bool:
+    """Say whether missing values are to be left out."""
+    if nan_policy not in ("raise", "omit"):
+        raise ValueError(f"nan_policy is {nan_policy!r}, but it must be 'raise' or 'omit'.")
+    return nan_policy == "omit"
+
+
+def split_missing(values: ArrayLike, nan_policy: str, *, name: str) -> tuple[FloatArray, BoolArray | None]:
+    """Return the values with 0 for each missing one and, if there are any, where they are."""
+    array, omit = as_floats(values, name=name), omits(nan_policy)
+    if not (missing := np.isnan(array)).any():
+        return array, None
+    if not omit:
+        raise ValueError(
+            f"{first_offender(array, missing, name)}, but a degree must lie in [0, 1]. "
+            "To leave missing values out, pass nan_policy='omit'."
+        )
+    return np.where(missing, 0.0, array), missing
 
 
 def first_offender(array: FloatArray, bad: BoolArray, name: str) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 from fuzzyquant._numbers import as_code, as_text
 from fuzzyquant.norms import Connective
@@ -30,6 +32,11 @@ def _grouped(text: str, looser: str) -> str:
 def printable(text: object) -> str:
     """Spell out the characters that would act on a terminal, or break a line."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text))
+
+
+def abridged(items: Sequence[Any], limit: int = 12) -> str:
+    more = f", … {len(items) - limit} more" if len(items) > limit else ""
+    return ", ".join(printable(item) for item in items[:limit]) + more
 
 
 def code_not(operand: str) -> str:

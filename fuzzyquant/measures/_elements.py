@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
 from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fuzzyquant._arrays import BoolArray
-from fuzzyquant._notation import printable
+from fuzzyquant._notation import abridged as abridged
+from fuzzyquant._tables import Names as Names
+from fuzzyquant._tables import aligned as aligned
+from fuzzyquant._tables import labels_of as labels_of
 
-Names: TypeAlias = tuple[str, ...] | None
 Element: TypeAlias = int | str
 Subset: TypeAlias = frozenset[Element]
 
@@ -79,11 +81,6 @@ def indices_of(subset: Any, n: int, names: Names) -> tuple[int, ...]:
     return tuple(sorted(found))
 
 
-def abridged(items: Sequence[Any], limit: int = 12) -> str:
-    more = f", … {len(items) - limit} more" if len(items) > limit else ""
-    return ", ".join(printable(item) for item in items[:limit]) + more
-
-
 def bits(bitmask: int) -> tuple[int, ...]:
     bitmask = int(bitmask)
     return tuple(i for i in range(bitmask.bit_length()) if bitmask >> i & 1)
@@ -130,60 +127,6 @@ def read_subsets(
             raise ValueError(f"The subset {show_subset(subset, listed)} is given twice.")
         keyed[subset] = value
     return keyed, n, listed
-
-
-def _fields_of(data: Any) -> list[Any]:
-    """Return the column names of an Arrow table or a record array, which give one column at a time."""
-    if isinstance(data, np.ndarray | np.void):
-        return list(data.dtype.names or ())
-    return list(data.column_names) if hasattr(type(data), "column_names") else []
-
-
-def labels_of(data: Any) -> list[Any] | None:
-    """Return the labels of a mapping, a Series or a data frame's columns, where they are names."""
-    if fields := _fields_of(data):
-        labels = fields
-    elif hasattr(data, "columns"):
-        labels = list(data.columns)
-    elif hasattr(data, "keys"):
-        labels = list(data.keys())
-    else:
-        return None
-    return labels if isinstance(data, Mapping) or any(isinstance(label, str) for label in labels) else None
-
-
-def aligned(data: Any, names: Names, *, name: str) -> Any:
-    """Put labelled data in the order of the names. Other data is taken by position."""
-    labels = labels_of(data)
-    if labels is None:
-        return data
-    if names is not None:
-        counts = Counter(labels)
-        if missing := [element for element in names if element not in counts]:
-            raise ValueError(f"{name} has nothing for {abridged(missing)}. Found: {abridged(labels)}.")
-        if repeated := [element for element in names if counts[element] > 1]:
-            raise ValueError(f"{name} has more than one column for {abridged(repeated)}.")
-    if not isinstance(data, Mapping) and not _fields_of(data):
-        return data if names is None else data[list(names)]
-    if names is None and not all(isinstance(label, str) for label in labels):
-        if set(labels) != set(range(len(labels))):
-            raise ValueError(
-                f"The keys of {name} must be names, or the indices 0 to {len(labels) - 1}. "
-                f"Found: {abridged(labels)}."
-            )
-        labels = sorted(labels)
-    return side_by_side([data[label] for label in names or labels], name=name)
-
-
-def side_by_side(columns: Sequence[Any], *, name: str) -> Any:
-    """Stack numbers, or arrays that broadcast together, along a new last axis."""
-    if all(np.isscalar(column) for column in columns):
-        return columns
-    try:
-        return np.stack(np.broadcast_arrays(*columns), axis=-1)
-    except ValueError:
-        shapes = sorted({np.shape(column) for column in columns})
-        raise ValueError(f"The entries of {name} have different shapes: {abridged(shapes)}.") from None
 
 
 def per_element(

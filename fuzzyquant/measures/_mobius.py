@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from fuzzyquant._arrays import TOLERANCE, BoolArray, IntArray
+from fuzzyquant._tables import side_by_side
 from fuzzyquant.measures._base import BLOCK, Measure
 from fuzzyquant.measures._elements import (
     Subset,
@@ -19,7 +20,6 @@ from fuzzyquant.measures._elements import (
     read_names,
     read_subsets,
     show_subset,
-    side_by_side,
 )
 from fuzzyquant.measures._numbers import (
     SHARE_SLACK,

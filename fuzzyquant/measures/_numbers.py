@@ -9,7 +9,16 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyquant._arrays import TOLERANCE, BoolArray, as_degrees, as_finite, as_floats, first_offender
+from fuzzyquant._arrays import (
+    TOLERANCE,
+    BoolArray,
+    as_degrees,
+    as_finite,
+    as_floats,
+    first_offender,
+    require_real,
+    unmasked,
+)
 
 #: float64, or objects that are all `Fraction`.
 Numbers: TypeAlias = NDArray[Any]
@@ -43,14 +52,11 @@ def like(values: Any, model: Numbers) -> Numbers:
 
 def read_numbers(values: Any, *, name: str) -> Numbers:
     """Return fractions where the values are fractions and whole numbers, and floats otherwise."""
-    if np.ma.is_masked(values):
-        values = values.astype(np.float64).filled(np.nan)
     try:
-        array = np.asarray(values)
+        array = np.asarray(unmasked(values))
     except ValueError:
         return as_floats(values, name=name)
-    if array.dtype.kind == "c":
-        raise ValueError(f"{name} must be real numbers, not complex ones.")
+    require_real(array, name)
     if (
         is_exact(array)
         and any(isinstance(v, Rational) and not isinstance(v, Integral) for v in array.flat)

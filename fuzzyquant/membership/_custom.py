@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -75,3 +76,14 @@ def custom(function: Callable[[FloatArray], ArrayLike], *, name: str | None = No
     if not callable(function):
         raise TypeError(f"custom needs a function from an array to degrees, not {function!r}.")
     return Custom(function, name or str(getattr(function, "__name__", "function")))
+
+
+def plain_function(function: Callable[[Any], Any]) -> Membership:
+    """Wrap a function that may take an array, or only one number at a time."""
+    probe = np.array([0.25, 0.5, 1.0])
+    try:
+        takes_arrays = np.shape(function(probe)) == probe.shape
+    except (TypeError, ValueError):
+        takes_arrays = False
+    name = str(getattr(function, "__name__", "function")).strip("<>")
+    return Custom(function if takes_arrays else np.vectorize(function, otypes=[np.float64]), name)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import operator
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from fuzzyquant import _notation
 from fuzzyquant._arrays import TOLERANCE, FloatArray, within
 from fuzzyquant._expression import Expression
 from fuzzyquant._numbers import Number, as_code, as_text, positive
+from fuzzyquant.membership._custom import Custom, plain_function
 from fuzzyquant.membership._tree import Membership, grid
 from fuzzyquant.norms import Connective
 from fuzzyquant.symbolic import Verdict
@@ -39,8 +41,9 @@ class Quantifier(Expression):
 
     Parameters
     ----------
-    membership : Membership or Quantifier
-        The shape. Pass a quantifier to give it another name.
+    membership : Membership, Quantifier, str or callable
+        The shape, a phrase for `parse_quantifier`, or your own function of a number or of an array.
+        Pass a quantifier to give it another name.
     name : str, optional
         What ``str`` gives, and what sentences and legends use. By default, the shape's expression.
     absolute : bool, optional
@@ -54,13 +57,9 @@ class Quantifier(Expression):
     _code: str = field(compare=False)
 
     def __init__(
-        self, membership: Membership | Quantifier, *, name: str | None = None, absolute: bool | None = None
+        self, membership: QuantifierLike, *, name: str | None = None, absolute: bool | None = None
     ) -> None:
-        if not isinstance(membership, Expression):
-            raise TypeError(
-                f"A quantifier needs a membership function such as ramp(0.3, 0.8), not {membership!r}. "
-                "Wrap your own function with custom(...), or read a phrase with parse_quantifier(...)."
-            )
+        membership = _as_expression(membership)
         if not isinstance(name, str | None):
             raise TypeError(f"name must be text, not {name!r}.")
         if not isinstance(absolute, bool | None):
@@ -304,6 +303,34 @@ class Quantifier(Expression):
             return fault
         verdict = self.is_nondecreasing()
         return verdict.reason if verdict.holds is False else None
+
+
+#: What is taken wherever a quantifier is: also a phrase, a shape, or a plain function of a proportion.
+QuantifierLike: TypeAlias = Quantifier | str | Callable[[Any], Any]
+
+
+def _as_expression(value: QuantifierLike) -> Expression:
+    if isinstance(value, Expression):
+        return value
+    if isinstance(value, str):
+        from fuzzyquant.quantifiers._phrases import parse_quantifier
+
+        return parse_quantifier(value)
+    # A measure is callable too, but on sets.
+    if not callable(value) or isinstance(value, type) or hasattr(value, "mobius"):
+        raise TypeError(
+            "Expected a quantifier such as most, a phrase such as 'at least 60%', a shape such as "
+            f"ramp(0.3, 0.8) or a function of a proportion, not {value!r:.60}."
+        )
+    return plain_function(value)
+
+
+def as_quantifier(value: QuantifierLike) -> Quantifier:
+    """Return the quantifier that an argument stands for."""
+    expression = _as_expression(value)
+    if isinstance(expression, Quantifier):
+        return expression
+    return Quantifier(expression._tree, name=expression.name if isinstance(expression, Custom) else None)
 
 
 def _sampled_irregularity(points: FloatArray, values: FloatArray) -> str | None:

@@ -103,7 +103,7 @@ def test_the_guard_refuses_just_what_is_refuted(q):
         (lambda: fq.at_least(count=3).antonym(), "total=n"),
         (lambda: fq.few.owa_weights(3), "not a regular"),
         (lambda: fq.at_least(count=3).owa_weights(2), "no weights for 2"),
-        (lambda: fq.Quantifier(lambda x: x), "custom"),
+        (lambda: fq.Quantifier(0.5), "function of a proportion"),
         (lambda: bool(fq.most), "no truth value"),
     ],
 )
