@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import accumulate, pairwise
 from operator import is_
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 import fuzzyquant as fq
 from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
-from textcat.thresholds._by_truth import TruthStrategy, as_regular, truest_rank
+from textcat.thresholds._by_truth import TruthStrategy, as_regular
 from textcat.thresholds._checks import TOLERANCE
 from textcat.thresholds._ranking import in_blocks, top_ranks
 from textcat.thresholds._selection import Selection, prefix_mask
@@ -104,9 +102,8 @@ class QuantifiedCut(TruthStrategy):
     def _select(self, scores: FloatArray, classes: NDArray[Any] | None) -> Selection:
         proposition = self._proposition()
         max_rank, min_total = self._limits()
-        cut = _cut_one if len(scores) == 1 else _cut
         mask, rank, confidence, order, top, truth, coverage, purity = in_blocks(
-            lambda block: cut(block, proposition, max_rank, min_total), scores
+            lambda block: _cut(block, proposition, max_rank, min_total), scores
         )
         return Selection(
             mask=mask,
@@ -125,50 +122,16 @@ class QuantifiedCut(TruthStrategy):
 def _cut(
     degrees: FloatArray, proposition: _Proposition, max_rank: int, min_total: float
 ) -> tuple[NDArray[Any], ...]:
-    order, top = top_ranks(degrees, max_rank)
-    # Ranks are the first axis here: numpy reduces fastest across long rows.
-    sums = top.T.copy()
-    for before, row in pairwise(sums):
-        row += before  # Several times as fast as cumsum down the columns.
-    total = sums[-1]
-    share = sums / np.where(total > 0, total, 1.0)
-    mean = sums / np.arange(1.0, len(sums) + 1)[:, None]
-    coverage, purity = proposition.coverage(share), proposition.purity(mean)
-    truth = proposition.conjunction(coverage, purity)
-    rank = truest_rank(truth, np.minimum(share, mean), top.T)
-    if min_total:
-        rank[total < min_total - TOLERANCE] = 0
-    confidence = np.minimum(coverage, purity).max(axis=0)
-    mask = prefix_mask(order, rank, degrees.shape[1])
-    return mask, rank, confidence, order, top, truth.T, coverage.T, purity.T
-
-
-def _cut_one(
-    degrees: FloatArray, proposition: _Proposition, max_rank: int, min_total: float
-) -> tuple[NDArray[Any], ...]:
-    """Do as `_cut` for one document, where a call to numpy costs more than a loop over R floats."""
-    order = (-degrees).argsort(kind="stable")[:, :max_rank]
-    top = degrees.take(order)
-    (best,) = top.tolist()
-    sums = list(accumulate(best))
-    total = sums[-1] or 1.0
-    share, mean = [s / total for s in sums], [s / r for r, s in enumerate(sums, 1)]
-    proportions = np.array([share, mean])
-    if proposition.coverage is proposition.purity:
-        truths = proposition.coverage(proportions)
-        coverage, purity = truths[:1], truths[1:]
+    coverage, purity, both = proposition
+    if len(degrees) == 1:
+        curves = fq.truth_curves(degrees, coverage, purity, conjunction=both, max_rank=max_rank)
+        order, top = curves.order, curves.degrees
     else:
-        coverage, purity = proposition.coverage(proportions[:1]), proposition.purity(proportions[1:])
-    truth = proposition.conjunction(coverage, purity)
-
-    rank = 0
-    if best[0] > 0 and sums[-1] >= min_total - TOLERANCE:
-        allowed = truth[0].tolist()[: len(best) - best.count(0)]
-        bar = max(allowed) - TOLERANCE
-        tied = [(min(share[i], mean[i]), i + 1) for i, value in enumerate(allowed) if value >= bar]
-        bar = max(tied)[0] - TOLERANCE
-        rank = next(r for proportion, r in tied if proportion >= bar)
-    mask = np.zeros(degrees.shape, dtype=bool)
-    mask.put(order[0, :rank], True)
-    confidence = np.array([max(np.minimum(coverage, purity)[0].tolist())])
-    return mask, np.array([rank], dtype=np.intp), confidence, order, top, truth, coverage, purity
+        # Picking the best few of many categories is faster than the full sort of `truth_curves`.
+        order, top = top_ranks(degrees, max_rank)
+        curves = fq.truth_curves(top, coverage, purity, conjunction=both)
+    rank = curves.rank
+    if min_total:
+        rank[top.cumsum(axis=1)[:, -1] < min_total - TOLERANCE] = 0
+    mask = prefix_mask(order, rank, degrees.shape[1])
+    return mask, rank, curves.confidence, order, top, curves.truth, curves.coverage, curves.purity

@@ -121,6 +121,10 @@ def chosen_columns(selection: Selection) -> IntArray:
 
 def prefix_mask(order: IntArray, rank: IntArray, n_categories: int) -> BoolArray:
     """Return the mask that holds the first ``rank`` columns of each row's order."""
+    if len(order) == 1:  # a quarter of the cost, which counts for one document at a time
+        one = np.zeros((1, n_categories), dtype=bool)
+        one.put(order[0, : rank.item()], True)
+        return one
     n, deepest = len(order), rank.max(initial=0)
     places = order.T[:deepest] + np.arange(0, n * n_categories, n_categories)
     mask = np.zeros(n * n_categories, dtype=bool)
