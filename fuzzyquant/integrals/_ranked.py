@@ -42,7 +42,7 @@ def same_arithmetic(values: Numbers, measure: Measure) -> tuple[Numbers, Measure
 def ranked(values: Numbers, measure: Measure, *, stable: bool = False) -> tuple[IntArray, Numbers, Numbers]:
     """Return the ranking, the values in that order, and the measure of each prefix."""
     order = np.argsort(-values, axis=-1, stable=stable)
-    descending, chain = np.take_along_axis(values, order, axis=-1), measure._chain(order)
+    descending, chain = np.take_along_axis(values, order, axis=-1), measure._chain_in_use(order)
     if is_exact(descending) and not is_exact(chain) and is_whole(chain):
         chain = to_fractions(chain)
     if is_exact(descending) != is_exact(chain):

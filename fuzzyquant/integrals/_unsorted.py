@@ -18,7 +18,7 @@ _ROWS = 4096
 
 def pays(values: Numbers, measure: Measure) -> bool:
     """Say whether there are enough rows to repay building the measure's table."""
-    if measure.batch_shape or is_exact(values) or measure.n > _MAX_ELEMENTS:
+    if measure.batch_shape or is_exact(values) or measure.n > _MAX_ELEMENTS or measure._overrides("chain"):
         return False
     return values.size // measure.n >= max(512, 1 << measure.n)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, Self
 
@@ -16,8 +16,11 @@ from fuzzyquant.measures import _indices
 from fuzzyquant.measures._elements import Element, Names, aligned, indices_of, masks_of, read_universe
 from fuzzyquant.measures._numbers import (
     Numbers,
+    gather,
     is_exact,
     is_whole,
+    like,
+    read_numbers,
     show_array,
     to_floats,
     to_fractions,
@@ -30,7 +33,7 @@ BLOCK = 1 << 18
 _MAX_TABLE_VALUES = 1 << 27
 
 
-class Measure(ABC):
+class Measure(ABC):  # noqa: B024 (a subclass chooses one of two methods)
     """A fuzzy measure: a weight for each subset of n elements, 0 for none, 1 for all, and never falling.
 
     >>> from fuzzyquant import TableMeasure
@@ -40,6 +43,15 @@ class Measure(ABC):
 
     Measures are immutable and equal by value. Parameters with leading axes make a batch of measures,
     which broadcasts against the leading axes of every argument; ``m[i]`` picks one out.
+
+    For a family of your own, subclass it, call ``super().__init__(n, names)``, and override ``__call__``,
+    `chain` or both. Either one gives the other, and everything else. Integrals call your `chain`.
+
+    >>> class Squared(Measure):
+    ...     def __call__(self, mask):
+    ...         return np.mean(mask, axis=-1) ** 2
+    >>> Squared(2).to_table()
+    array([0.  , 0.25, 0.25, 1.  ])
 
     Attributes
     ----------
@@ -57,6 +69,11 @@ class Measure(ABC):
     _why_valid: str | None = None
 
     def __init__(self, n: int | None, names: Iterable[str] | None = None) -> None:
+        if not any(map(self._overrides, ("__call__", "chain", "_values"))):
+            raise TypeError(
+                f"{type(self).__name__} has no values. Use a family such as TableMeasure, or subclass "
+                "Measure and override __call__(mask) or chain(order)."
+            )
         self.n, self.names = read_universe(n, names)
 
     @property
@@ -166,11 +183,16 @@ class Measure(ABC):
         for name in self._parameters:
             state[name].flags.writeable = False
 
-    # A family defines `_values`, and overrides whatever else it has a formula for.
+    # The library's own families override these, which skip the checks that the public methods make.
 
-    @abstractmethod
     def _values(self, masks: BoolArray) -> Numbers:
         """Map masks of shape (..., n) to values of shape (...), broadcast with the batch."""
+        if self._overrides("__call__"):
+            return self._answer("__call__", masks, masks.shape[:-1])
+        # A subset is a prefix of the ranking that puts its members first.
+        chain = self._chain_in_use(np.argsort(~masks, axis=-1, stable=True))
+        padded = np.concatenate([like(np.zeros((*chain.shape[:-1], 1)), chain), chain], axis=-1)
+        return gather(padded, masks.sum(axis=-1, keepdims=True))[..., 0]
 
     def _raw(self, masks: BoolArray) -> Numbers:
         """Return the values unchecked, for those who look for faults in them."""
@@ -225,6 +247,24 @@ class Measure(ABC):
         return show_array(getattr(self, self._parameters[0])) if self._parameters else f"n={self.n}"
 
     # Shared machinery.
+
+    def _overrides(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(Measure, method)
+
+    def _answer(self, method: str, argument: Numbers, shape: tuple[int, ...]) -> Numbers:
+        """Return what a subclass's own method gives, once it is seen to have the right shape."""
+        name = f"{type(self).__name__}.{method}"
+        answer = read_numbers(getattr(self, method)(argument), name=f"The result of {name}")
+        if answer.shape == shape or self.batch_shape:
+            return answer
+        raise ValueError(
+            f"{name} gave the shape {answer.shape} for an argument of shape {argument.shape}, but it must "
+            f"give {shape}. Work along the last axis, as in mask.sum(axis=-1)."
+        )
+
+    def _chain_in_use(self, order: IntArray) -> Numbers:
+        """Return the chain of rankings known to be sound, by a subclass's `chain` where it has one."""
+        return self._answer("chain", order, order.shape) if self._overrides("chain") else self._chain(order)
 
     def _checked_table(self, purpose: str) -> Numbers:
         self._require_table(purpose)

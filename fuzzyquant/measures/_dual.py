@@ -51,26 +51,26 @@ class DualMeasure(Measure):
 
     def _chain(self, order: IntArray) -> Numbers:
         # The complement of a prefix is a prefix of the reversed ranking, and the last is empty.
-        suffixes = self._primal._chain(order[..., ::-1])[..., ::-1]
+        suffixes = self._primal._chain_in_use(order[..., ::-1])[..., ::-1]
         return np.concatenate([1 - suffixes[..., 1:], suffixes[..., :1]], axis=-1)
 
     def _table(self) -> Numbers:
         return 1 - self._primal._table()[..., ::-1]
 
     def _shapley(self) -> Numbers:
-        return self._primal._shapley()
+        return self._primal.shapley()
 
     def _banzhaf(self) -> Numbers:
-        return self._primal._banzhaf()
+        return self._primal.banzhaf()
 
     def _interaction(self) -> Numbers:
-        return 0 - self._primal._interaction()
+        return 0 - self._primal.interaction()
 
     def _orness(self) -> Numbers:
-        return np.asarray(1 - self._primal._orness())
+        return np.asarray(1 - self._primal.orness())
 
     def _entropy(self) -> Numbers:
-        return self._primal._entropy()
+        return np.asarray(self._primal.entropy())
 
     def _known_properties(self) -> dict[str, str]:
         known = self._primal._known_properties()
