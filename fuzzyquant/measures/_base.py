@@ -16,6 +16,7 @@ from fuzzyquant.measures import _indices
 from fuzzyquant.measures._elements import Element, Names, aligned, indices_of, masks_of, read_universe
 from fuzzyquant.measures._numbers import (
     Numbers,
+    clip_unit,
     gather,
     is_exact,
     is_whole,
@@ -137,6 +138,43 @@ class Measure(ABC):  # noqa: B024 (a subclass chooses one of two methods)
         """
         return self._interaction()
 
+    def interaction_table(self, *, index: str = "shapley", order: str = "bitmask") -> Numbers:
+        """Return the interaction of every subset, of any size, shape (..., 2**n), laid out as `to_table` is.
+
+        `index` is ``"shapley"`` or ``"banzhaf"``. A single element's entry is its Shapley or Banzhaf value.
+        """
+        require_order(order)
+        if index not in ("shapley", "banzhaf"):
+            raise ValueError(f"index is {index!r}, but it must be 'shapley' or 'banzhaf'.")
+        self._require_table("A table of interactions")
+        table = _indices.interaction_table(self._mobius(), index)
+        return table[..., bitmasks_by_size(self.n)] if order == "size" else table
+
+    def veto(self) -> Numbers:
+        """Return how far each element's low value holds the Choquet integral down, shape (..., n).
+
+        This is Marichal's index. It is 1 where the integral never exceeds that element, and 1/2 for a mean.
+        """
+        return np.full((*self.batch_shape, 1), 1.0) if self.n == 1 else self._veto()
+
+    def favour(self) -> Numbers:
+        """Return how far each element's high value lifts the Choquet integral, shape (..., n).
+
+        It is 1 where the integral is never below that element, and 1/2 for a mean.
+        """
+        if self.n == 1:
+            return self.veto()
+        return np.asarray(1 - self.veto() + (self.n * self.shapley() - 1) / (self.n - 1))
+
+    def variance(self) -> Any:
+        """Return how unevenly the Choquet integral weighs its inputs, as Kojadinovic normalises it.
+
+        It is 0 for the plain mean alone, and 1 where all the weight always goes to one input.
+        """
+        if self.n == 1:
+            return unwrap(np.zeros(self.batch_shape))
+        return unwrap(clip_unit((self.n * self._squared_weights() - 1) / (self.n - 1)))
+
     def orness(self) -> Any:
         """Return where the Choquet integral lies between the minimum (0) and the maximum (1)."""
         # With one element the minimum is the maximum, and neither end has the better claim.
@@ -224,8 +262,17 @@ class Measure(ABC):  # noqa: B024 (a subclass chooses one of two methods)
     def _orness(self) -> Numbers:
         return _indices.orness(self._checked_table("The orness of this measure"))
 
+    def _veto(self) -> Numbers:
+        return _indices.veto(self._checked_table("The veto or favour index of this measure"))
+
+    def _squared_weights(self) -> Numbers:
+        """Return the sum of the squares of a chain's steps, averaged over all rankings."""
+        return _indices.mean_over_chains(self._checked_table("The variance of this measure"), np.square)
+
     def _entropy(self) -> Numbers:
-        return _indices.entropy(self._checked_table("The entropy of this measure"))
+        return _indices.mean_over_chains(
+            to_floats(self._checked_table("The entropy of this measure")), _indices.entropy_terms
+        )
 
     def _known_properties(self) -> dict[str, str]:
         """Map the properties that follow from the family's structure to the reason."""

@@ -69,6 +69,12 @@ class DualMeasure(Measure):
     def _orness(self) -> Numbers:
         return np.asarray(1 - self._primal.orness())
 
+    def _veto(self) -> Numbers:
+        return self._primal.favour()
+
+    def _squared_weights(self) -> Numbers:
+        return self._primal._squared_weights()
+
     def _entropy(self) -> Numbers:
         return np.asarray(self._primal.entropy())
 

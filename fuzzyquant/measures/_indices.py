@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import comb
 
 import numpy as np
 
 from fuzzyquant.measures._numbers import Numbers, like, to_floats
-from fuzzyquant.measures._transforms import elements_in, halves, subset_sizes
+from fuzzyquant.measures._transforms import elements_in, halves, subset_sizes, sweep
 
 
 def _coalition_weights(others: int, model: Numbers, *, padding: int) -> Numbers:
@@ -61,12 +62,32 @@ def entropy_terms(shares: Numbers) -> Numbers:
     return np.asarray(0.0 - shares * np.log(np.where(shares > 0, shares, 1.0)))
 
 
-def entropy(table: Numbers) -> Numbers:
-    table = to_floats(table)
+def mean_over_chains(table: Numbers, term: Callable[[Numbers], Numbers]) -> Numbers:
+    """Sum a term for each step of a chain, and average that over all rankings."""
     n = elements_in(table.shape[-1])
     weights = _coalition_weights(n - 1, table, padding=0)[subset_sizes(n - 1)]
-    total = np.zeros(table.shape[:-1])
+    total = like(np.zeros(table.shape[:-1]), table)
     for element in range(n):
         lacking, having = halves(table, element)
-        total += entropy_terms(having - lacking).reshape(*table.shape[:-1], len(weights)) @ weights
+        total += term(having - lacking).reshape(*table.shape[:-1], len(weights)) @ weights
+    return total
+
+
+def veto(table: Numbers) -> Numbers:
+    n = elements_in(table.shape[-1])
+    weights = like([*(Fraction(1, (n - 1) * comb(n - 1, size)) for size in range(n)), 0], table)
+    # Reversed, the table is by complement, and the subsets that lack an element are those that hold it.
+    return np.asarray(1 - _member_sums((table * weights[subset_sizes(n)])[..., ::-1]))
+
+
+def interaction_table(terms: Numbers, index: str) -> Numbers:
+    """Give each subset its share of the Möbius terms of the subsets that hold it."""
+    n = elements_in(terms.shape[-1])
+    sizes, total = subset_sizes(n).astype(np.intp), like(np.zeros(terms.shape), terms)
+    for size in range(1, n + 1):
+        if not (layer := terms * (sizes == size)).any():
+            continue
+        shares = [Fraction(1, extra + 1 if index == "shapley" else 1 << extra) for extra in range(size + 1)]
+        above = sweep(layer[..., ::-1], np.add)[..., ::-1]
+        total += above * like(shares, terms)[np.maximum(size - sizes, 0)]
     return total

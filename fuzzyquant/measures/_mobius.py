@@ -167,6 +167,22 @@ class MobiusMeasure(Measure):
         shares = self._scaled(lambda size: Fraction(self.n - size, (self.n - 1) * (size + 1)))
         return np.asarray(shares.sum(axis=-1))
 
+    def _veto(self) -> Numbers:
+        shares = self._scaled(lambda size: Fraction(self.n, (self.n - 1) * (size + 1)))
+        held = self._deal(shares, self._members, self._sizes, self.n)
+        return np.asarray(1 - shares.sum(axis=-1, keepdims=True) + held)
+
+    def _squared_weights(self) -> Numbers:
+        if self.n <= 16 and len(self._subsets) > 1 << self.n // 2:
+            return super()._squared_weights()
+        # Two terms join a chain at one step when the last element of their union is in both.
+        total, owners = 0, np.repeat(np.arange(len(self._sizes)), self._sizes)
+        for term, subset in enumerate(self._subsets):
+            others, shared = np.unique(owners[np.isin(self._members, subset)], return_counts=True)
+            chances = like(shared, self._terms) / (len(subset) + self._sizes[others] - shared)
+            total = total + self._terms[..., term] * (self._terms[..., others] * chances).sum(axis=-1)
+        return np.asarray(total)
+
     def _known_properties(self) -> dict[str, str]:
         joint = self._terms[..., self._sizes > 1]
         if self._additivity_bound() == 1:

@@ -120,6 +120,12 @@ class QuantifiedMeasure(Measure):
     def _orness(self) -> Numbers:
         return even._orness() if (even := self._by_size()) else super()._orness()
 
+    def _veto(self) -> Numbers:
+        return even._veto() if (even := self._by_size()) else super()._veto()
+
+    def _squared_weights(self) -> Numbers:
+        return even._squared_weights() if (even := self._by_size()) else super()._squared_weights()
+
     def _entropy(self) -> Numbers:
         return even._entropy() if (even := self._by_size()) else super()._entropy()
 

@@ -108,6 +108,12 @@ class AdditiveMeasure(Measure):
     def _orness(self) -> Numbers:
         return like(np.full(self.batch_shape, 0.5), self.weights)
 
+    def _veto(self) -> Numbers:
+        return np.asarray(1 - self.n * (1 - self._shapley()) / (2 * self.n - 2))
+
+    def _squared_weights(self) -> Numbers:
+        return np.asarray(np.square(self._shapley()).sum(axis=-1))
+
     def _entropy(self) -> Numbers:
         return np.asarray(entropy_terms(self._shapley()).sum(axis=-1))
 
@@ -174,6 +180,12 @@ class SymmetricMeasure(Measure):
 
     def _orness(self) -> Numbers:
         return np.asarray(self.levels[..., 1:-1].sum(axis=-1) / (self.n - 1))
+
+    def _veto(self) -> Numbers:
+        return np.repeat(np.asarray(1 - self._orness())[..., None], self.n, axis=-1)
+
+    def _squared_weights(self) -> Numbers:
+        return np.asarray(np.square(np.diff(self.levels)).sum(axis=-1))
 
     def _entropy(self) -> Numbers:
         return np.asarray(entropy_terms(np.diff(self.levels)).sum(axis=-1))
