@@ -3,7 +3,7 @@
 from fuzzyquant.measures._axioms import check_axioms
 from fuzzyquant.measures._base import Measure
 from fuzzyquant.measures._evidence import BeliefMeasure, PlausibilityMeasure
-from fuzzyquant.measures._fit import fit_measure
+from fuzzyquant.measures._fitting._measure import fit_measure
 from fuzzyquant.measures._k_additive import KAdditiveMeasure
 from fuzzyquant.measures._lambda import LambdaMeasure
 from fuzzyquant.measures._nearest import nearest_measure
