@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
-from scipy.sparse import csr_array
 
 import fuzzyquant as fq
 from textcat._model.model import Model, Prediction, Scored
-from textcat._text.terms import ngrams
-from textcat._text.tokens import MARKS, tokenize
+from textcat._sources.weights import TermWeights
 from textcat._util.plain import printable
-from textcat._util.types import BoolArray, IntArray, Sparse
+from textcat._util.types import BoolArray
 from textcat.errors import TextcatError
-from textcat.scorers._weightings import expressiveness, presence
-from textcat.scorers._weights import TermWeights
 from textcat.thresholds import QuantifiedCut, Selection
 
 __all__ = ["CategoryEvidence", "RankTruth", "TermEvidence"]
@@ -106,7 +101,7 @@ def explain(model: Model, text: str) -> Explanation:
     ranking = np.argsort(-scored.degrees[0], kind="stable")
     chosen = selection.mask[0, ranking]
     columns = [] if scored.empty[0] else [*ranking[chosen], *ranking[~chosen][:1]]
-    categories = list(_evidence(model, text, scored, columns, selection.mask[0]))
+    categories = list(_evidence(model, scored, columns, selection.mask[0]))
     curves = selection.coverage, selection.purity, selection.truth
     ranks = [
         RankTruth(
@@ -136,51 +131,19 @@ def telling_terms(model: Model, n: int) -> dict[str, list[str]]:
 
 
 def _weights(model: Model) -> TermWeights:
-    if not isinstance(model.scorer, TermWeights):
+    if not isinstance(model.source, TermWeights):
         raise TextcatError(f"{model.report.scorer} is not linear, so its scores do not split into terms.")
-    return model.scorer
-
-
-def _credits(model: Model, text: str, held: IntArray) -> tuple[list[str], Sparse]:
-    """Return the terms to show, and each one's share of each held term: an n-gram goes to its words."""
-    options, terms = model.recipe.text, [model.vocabulary.terms[column] for column in held]
-    owners = defaultdict(list)
-    if options.char_ngrams:
-        for word in sorted(set(tokenize(text)) - options.stopped - MARKS):
-            for ngram in set(ngrams(word, options.char_ngrams)):
-                owners[ngram].append(word)
-    shown: dict[str, int] = {}
-    rows, places, shares = [], [], []
-    for place, term in enumerate(terms):
-        for name in (names := owners.get(term, [term])):
-            rows.append(shown.setdefault(name, len(shown)))
-            places.append(place)
-            shares.append(1 / len(names))
-    return list(shown), csr_array((shares, (rows, places)), shape=(len(shown), len(terms)))
+    return model.source
 
 
 def _evidence(
-    model: Model, text: str, scored: Scored, columns: list[int], chosen: BoolArray
+    model: Model, scored: Scored, columns: list[int], chosen: BoolArray
 ) -> Iterator[CategoryEvidence]:
-    scorer, counts, held = _weights(model), model.counts, scored.X.indices
-    names, credits = _credits(model, text, held)
-    column_of = {model.vocabulary.terms[column]: column for column in held}
-    tables = [] if counts is None else [presence(counts), expressiveness(counts)]
-    for column in columns:
-        paper = {}
-        if counts is not None:
-            entries = slice(*counts.with_both.indptr[column : column + 2])
-            figures = zip(*(table[entries].tolist() for table in tables), strict=True)
-            paper = dict(zip(counts.with_both.indices[entries].tolist(), figures, strict=True))
-        shares = credits @ scorer.contributions(scored.X, column)
-        terms = [
-            TermEvidence(names[at], float(shares[at]), *paper.get(column_of.get(names[at]), ()))
-            for at in np.argsort(-np.abs(shares), kind="stable")
-            if shares[at]
-        ]
+    accounts = model.source.accounts(scored.documents, columns)
+    for column, (intercept, terms) in zip(columns, accounts, strict=True):
+        shown = [TermEvidence(*term) for term in sorted(terms, key=lambda term: -abs(term[1])) if term[1]]
         degree, score = float(scored.degrees[0, column]), float(scored.scores[0, column])
-        intercept = float(scorer.intercepts[column])
-        yield CategoryEvidence(model.classes[column], bool(chosen[column]), degree, score, intercept, terms)
+        yield CategoryEvidence(model.classes[column], bool(chosen[column]), degree, score, intercept, shown)
 
 
 def _sentence(
@@ -199,8 +162,8 @@ def _sentence(
         )
     else:
         names = labels[0] if len(labels) == 1 else f"{', '.join(labels[:-1])} and {labels[-1]}"
-        strategy = model.decider.strategy
-        if model.decider.single:
+        strategy = model.decision.decider.strategy
+        if model.decision.decider.single:
             why = f"a text gets one label at most, and this one has the highest degree, {best.degree:.2f}"
         elif isinstance(strategy, QuantifiedCut):
             at = ranks[len(labels) - 1]
@@ -220,7 +183,5 @@ def _sentence(
         if not categories[-1].chosen:
             sentence += f" Next came {categories[-1].category}, at {categories[-1].degree:.2f}."
     if prediction.needs_review:
-        sentence += (
-            f" Review it: the model knows only {scored.known_words[0]} of its {scored.words[0]} words."
-        )
+        sentence += f" Review it: {model.familiarity.reason(scored.documents)}."
     return sentence

@@ -8,7 +8,6 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import textcat
 from tests.categorizer.corpora import saved, topics, write_jsonl
-from textcat._model.recipe import SCORERS
 from textcat.cli import _settings
 from textcat.thresholds._registry import NAMES
 
@@ -24,7 +23,7 @@ def trained(run):
 
 
 def test_the_options_are_the_librarys():
-    assert (_settings.SCORERS, _settings.THRESHOLDS) == (SCORERS, NAMES)
+    assert _settings.THRESHOLDS == NAMES
     assert {*_settings._OPTIONS, "scorer", "threshold", "n_jobs"} == set(
         textcat.TextCategorizer().get_params()
     )

@@ -92,7 +92,7 @@ def test_what_only_code_can_hold_is_refused(tmp_path):
 def test_files_that_are_no_model_get_a_clear_error(small, tmp_path):
     (tmp_path / "half").write_bytes(small.read_bytes()[:900])
     (tmp_path / "text").write_text("wheat")
-    newer = rewritten(small, lambda index, _: index.update(format=2))
+    newer = rewritten(small, lambda index, _: index.update(format=99))
     for path, message in {
         tmp_path / "half": "truncated",
         tmp_path / "text": "not a textcat",
@@ -110,7 +110,7 @@ def test_a_model_that_unpacks_past_the_limit_is_refused(small, monkeypatch):
 
 def test_a_value_that_is_not_finite_is_refused(small):
     def change(index, members):
-        curves = index["state"]["calibration"]["curves"]
+        curves = index["state"]["decision"]["calibration"]["curves"]
         members[curves["$array"]] = np.full(curves["shape"], np.nan).tobytes()
 
     with pytest.raises(ModelFileError, match="not finite"):

@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import fuzzyquant as fq
 from tests.categorizer.corpora import saved, topics
 from textcat import GaussianWeighting, TextCategorizer, TextcatError, TextcatWarning
-from textcat.scorers import _linear as linear
+from textcat._sources import linear
 from textcat.thresholds import RCut
 from textcat.thresholds._registry import NAMES
 

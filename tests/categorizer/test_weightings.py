@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from textcat import GaussianWeighting
-from textcat.scorers._weights import DocumentWeighting
+from textcat._sources.weights import DocumentWeighting
 
 
 @st.composite

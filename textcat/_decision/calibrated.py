@@ -9,14 +9,14 @@ import numpy as np
 
 from textcat._scores.held_out import MAX_CELLS, HeldOut
 from textcat._scores.numerals import MAX_SCORE
-from textcat._util.archive import read_archive, reporting_damage, write_archive
+from textcat._util.archive import Kind, read_archive, reporting_damage, write_archive
 from textcat._util.checks import number, whole
 from textcat._util.types import FloatArray
 from textcat.calibration import Calibrator
 from textcat.errors import TextcatError
 from textcat.thresholds import Strategy, _registry
 
-_KIND = "calibration"
+_KIND = Kind("calibration")
 
 
 @dataclass(frozen=True)

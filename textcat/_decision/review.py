@@ -1,4 +1,4 @@
-"""Which predictions a person should see: the unlikely ones, and those on unfamiliar texts."""
+"""How likely a whole label set is to be right."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from textcat._util.logistic import fit_plain
 from textcat._util.types import BoolArray, FloatArray, IntArray
 
 COEFFICIENTS = 5
-_FLOOR_PERCENTILE = 1
 _MIN_SLOPE = 0.05
 _SUREST = 1e-6
 
@@ -31,29 +30,19 @@ def _features(odds: FloatArray, ranks: IntArray) -> FloatArray:
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """A logistic correction of `evidence`, and floors on the count and share of a text's known words."""
+    """A logistic correction of `evidence`."""
 
     coefficients: FloatArray
-    min_known_words: float
-    min_known_share: float
 
     @classmethod
-    def learn(
-        cls, odds: FloatArray, ranks: IntArray, exact: BoolArray, known: IntArray, words: IntArray
-    ) -> Review:
-        """Learn from held-out predictions, and the words that each text shares with the other texts."""
+    def learn(cls, odds: FloatArray, ranks: IntArray, exact: BoolArray) -> Review:
+        """Learn from held-out predictions."""
         fitted = fit_plain(_features(odds, ranks), exact, prior=np.eye(COEFFICIENTS)[0], prior_strength=2.0)
         # More evidence must never mean a lower probability.
         fitted[0] = max(fitted[0], _MIN_SLOPE)
         fitted[1] = max(fitted[1], _MIN_SLOPE - fitted[0])
         fitted[2] = max(fitted[2], _MIN_SLOPE - fitted[0] - min(fitted[1], 0))
-        count, share = np.percentile(
-            [known, known / np.maximum(words, 1)], _FLOOR_PERCENTILE, axis=1, method="lower"
-        )
-        return cls(fitted, max(float(count), 1.0), float(share))
+        return cls(fitted)
 
     def probability(self, odds: FloatArray, ranks: IntArray) -> FloatArray:
         return np.asarray(expit((_features(odds, ranks) * self.coefficients[:, None]).sum(axis=0)))
-
-    def unfamiliar(self, known: IntArray, words: IntArray) -> BoolArray:
-        return (known < self.min_known_words) | (known / np.maximum(words, 1) < self.min_known_share)

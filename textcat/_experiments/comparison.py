@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from textcat._decision.decider import Decider
 from textcat._experiments.bootstrap import paired_interval
+from textcat._io.categories import Categories
 from textcat._model.recipe import Settings, for_scorer
-from textcat._training.assemble import held_out_degrees
-from textcat._training.examples import Example, indicator
+from textcat._training.examples import Example
 from textcat._training.train import train
 from textcat.evaluation.metrics import AVERAGES, score_labels
 from textcat.thresholds._registry import make_strategy
@@ -30,17 +29,19 @@ def compare(
     texts, true = [text for text, _ in test], [labels for _, labels in test]
     for scorer in scorers:
         model, held = train(lambda work: work(training), for_scorer(settings, scorer), show)
-        degrees, Y = held_out_degrees(model.calibrator, held)
+        degrees, Y = held.degrees(model.decision.calibrator)
         classes = sorted({*model.classes, *(name for labels in true for name in labels)})
-        truth, ours = indicator(true, classes), None
+        indicator = Categories(classes).indicator
+        truth, ours = indicator(true), None
         for name in dict.fromkeys(["quantified", *thresholds]):
             show(f"{scorer}: {name}")
             rival = model
             if ours is not None:
                 strategy = make_strategy(name, optimize=settings["optimize"]).fit(degrees, Y)
-                rival = replace(model, decider=Decider(strategy, model.decider.label_range))
+                decider = replace(model.decision.decider, strategy=strategy)
+                rival = replace(model, decision=replace(model.decision, decider=decider))
             predicted = rival.labels(texts)
-            figures, theirs = score_labels(true, predicted, classes=classes), indicator(predicted, classes)
+            figures, theirs = score_labels(true, predicted, classes=classes), indicator(predicted)
             row = {"scorer": scorer, "threshold": name, **{key: getattr(figures, key) for key in _FIGURES}}
             if ours is None:
                 ours, baseline = theirs, row

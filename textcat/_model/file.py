@@ -4,64 +4,76 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict, fields
-from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from textcat._decision.decider import Decider
-from textcat._decision.review import COEFFICIENTS, Review
+from textcat._decision.decision import Decision
+from textcat._io.categories import Categories
 from textcat._model.model import Model
-from textcat._model.recipe import SCORERS, Recipe
+from textcat._model.recipe import Recipe
 from textcat._model.report import TrainingReport, Trial
+from textcat._sources.familiarity import KnownWords
+from textcat._sources.registry import KINDS, SCORERS, find
 from textcat._text.terms import Vocabulary
-from textcat._util.archive import read_archive, reporting_damage, shaped, write_archive
+from textcat._util.archive import (
+    LARGEST,
+    Kind,
+    read_archive,
+    reporting_damage,
+    shaped,
+    sorted_names,
+    write_archive,
+)
 from textcat._util.checks import number, one_of, whole
-from textcat._util.types import Sparse, State
-from textcat.calibration import Calibrator
+from textcat._util.types import State
 from textcat.errors import TextcatError
 from textcat.evaluation._acceptance import Acceptance
-from textcat.scorers._counts import Counts, narrowest
-from textcat.scorers._estimator import PerCategory
-from textcat.scorers._weightings import Weighting
-from textcat.scorers._weights import DocumentWeighting, TermWeights
 from textcat.thresholds import _registry as strategies
 
 T = TypeVar("T")
-_KIND = "model"
-# Far above any weight that training gives, and far below what could overflow in a sum.
-_LARGEST = 1e30
+
+
+def _from_format_1(state: State) -> State:
+    """Format 1 had one source, and kept each stage at the top level."""
+    settings, report, review = state["settings"], state["report"], state["review"]
+    if "counts" in state:
+        rule = {key: settings[key] for key in SCORERS[settings["scorer"]].parameters}
+        words = {
+            **state["counts"],
+            "kind": "counts",
+            "rule": {**rule, "weighting": settings["scorer"]},
+            "documents": report["documents"],
+            "in_category": np.array([n for _, n in report["support"]], dtype=np.int64),
+        }
+    else:
+        words = {**state["weights"], "kind": "weights"}
+    return {
+        **{key: state[key] for key in ("settings", "report", "terms", "landmarks")},
+        "sources": {"words": words},
+        "familiarity": {key: review[key] for key in ("min_known_words", "min_known_share")},
+        "decision": {key: state[key] for key in ("calibration", "strategy", "label_range", "review")},
+    }
+
+
+_KIND = Kind("model", (_from_format_1,))
 
 
 def write_model(model: Model, path: str | os.PathLike[str]) -> None:
-    if not isinstance(model.scorer, TermWeights):
-        raise TextcatError(
-            f"{model.report.scorer} cannot be saved: a model file holds weights and no code, so the "
-            "estimator must be linear. Use such a scorer, or keep this model in Python."
-        )
-    settings = model.recipe.settings()
-    if isinstance(model.recipe.rule, PerCategory):
-        settings["scorer"] = "estimator"
+    recipe = model.recipe
     state = {
-        "settings": {**settings, "threshold": strategies.to_state(model.recipe.strategy)},
+        "sources": {"words": model.source.to_state()},
+        "settings": {
+            **recipe.settings(),
+            "scorer": recipe.scorer,
+            "threshold": strategies.to_state(recipe.strategy),
+        },
         "report": {**asdict(model.report), "support": list(model.report.support.items())},
         "terms": model.vocabulary.terms,
-        "calibration": model.calibrator._to_state(),
-        "strategy": strategies.to_state(model.decider.strategy),
-        "label_range": model.decider.label_range,
-        "review": asdict(model.review),
+        "familiarity": asdict(model.familiarity),
+        "decision": model.decision.to_state(),
         "landmarks": model.landmarks,
     }
-    if model.counts is not None:
-        state["counts"] = {"with_term": model.counts.with_term, "with_both": _stored(model.counts.with_both)}
-    else:
-        scorer = model.scorer
-        state["weights"] = {
-            "idf": scorer.vectorize.term_factors,
-            "weights": _stored(scorer.weights),
-            "intercepts": scorer.intercepts,
-        }
     write_archive(path, _KIND, state)
 
 
@@ -72,31 +84,23 @@ def read_model(path: str | os.PathLike[str]) -> Model:
 
 
 def _model(state: State) -> Model:
-    report, terms = _report(state["report"]), _sorted_names(state["terms"], "terms")
+    report, terms = _report(state["report"]), sorted_names(state["terms"], "terms")
     shape = len(report.support), len(terms)
-    recipe, counts = _recipe(state["settings"], shape[0]), None
-    if isinstance(recipe.rule, Weighting):
-        counts = _counts(state["counts"], report, shape)
-        scorer = recipe.rule.scorer(counts)
-    else:
-        scorer = _weights(state["weights"], shape)
-    calibrator = Calibrator._from_state(state["calibration"])
-    _check_range(calibrator._curves)
-    if calibrator._certain.shape != shape[:1]:
-        raise ValueError(f"the calibration is not for {shape[0]} categories")
-    fewest, most = (whole("a label count", value, 0, shape[0]) for value in state["label_range"])
-    if not state["strategy"]["learnt"]:
-        raise ValueError("the strategy is not fitted")
-    decider = Decider(strategies.from_state(state["strategy"], shape[0]), (fewest, most))
-    review = _review(state["review"])
-    marks = shaped(state, "landmarks", (len(state["landmarks"]),), np.uint64)
+    recipe, words = _recipe(state["settings"], shape[0]), state["sources"]["words"]
     return Model(
-        recipe, Vocabulary(terms, recipe.text), scorer, calibrator, decider, review, report, counts, marks
+        recipe,
+        Categories(list(report.support)),
+        Vocabulary(terms, recipe.text),
+        find(KINDS[words["kind"]]).from_state(words, shape),
+        KnownWords(**{key: number(key, value, 0, LARGEST) for key, value in state["familiarity"].items()}),
+        Decision.from_state(state["decision"], shape[0]),
+        report,
+        shaped(state, "landmarks", (len(state["landmarks"]),), np.uint64),
     )
 
 
 def _recipe(stored: State, n_categories: int) -> Recipe:
-    scorer = one_of("the scorer", stored["scorer"], ("estimator", *SCORERS[1:]))
+    scorer = one_of("the scorer", stored["scorer"], ("estimator", *SCORERS))
     settings = {**stored, "threshold": strategies.from_state(stored["threshold"], n_categories)}
     settings.update(coverage=None, purity=None, conjunction=None)
     return Recipe.of(settings, NotSaved() if scorer == "estimator" else scorer)
@@ -104,7 +108,7 @@ def _recipe(stored: State, n_categories: int) -> Recipe:
 
 def _report(stored: State) -> TrainingReport:
     documents = whole("the number of documents", stored["documents"], 1, 2**62)
-    _sorted_names([name for name, _ in stored["support"]], "categories")
+    sorted_names([name for name, _ in stored["support"]], "categories")
     figures = stored["cross_validation"]
     return _record(
         TrainingReport,
@@ -121,20 +125,8 @@ def _report(stored: State) -> TrainingReport:
     )
 
 
-def _review(stored: State) -> Review:
-    coefficients = shaped(stored, "coefficients", (COEFFICIENTS,), np.float64)
-    _check_range(coefficients)
-    floors = (number(key, stored[key], 0, _LARGEST) for key in ("min_known_words", "min_known_share"))
-    return Review(coefficients, *floors)
-
-
-def _check_range(*arrays: Any) -> None:
-    if any(array.dtype.kind != "f" or np.abs(array).max(initial=0) > _LARGEST for array in arrays):
-        raise ValueError("a weight is out of range")
-
-
 def _record(kind: type[T], values: State) -> T:
-    """Build a dataclass, having checked the fields that hold plain values."""
+    """Build a dataclass, having checked the fields that hold plain values. One added later has a default."""
     plain: dict[Any, Any] = {
         "str": str,
         "int": int,
@@ -143,65 +135,9 @@ def _record(kind: type[T], values: State) -> T:
         "float | None": int | float | None,
     }
     for field in fields(kind):  # type: ignore[arg-type]
-        if not isinstance(values[field.name], plain.get(field.type, object)):
+        if field.name in values and not isinstance(values[field.name], plain.get(field.type, object)):
             raise ValueError(f"{field.name} is not of the type {field.type}")
     return kind(**values)
-
-
-def _sorted_names(names: Any, what: str) -> list[str]:
-    if not isinstance(names, list) or not names or not all(type(name) is str and name for name in names):
-        raise ValueError(f"the {what} are not a list of names")
-    if any(first >= second for first, second in pairwise(names)):
-        raise ValueError(f"the {what} are not in order")
-    return names
-
-
-def _counts(stored: State, report: TrainingReport, shape: tuple[int, int]) -> Counts:
-    with_term, with_both = (
-        shaped(stored, "with_term", shape[1:], np.int64),
-        _matrix(stored["with_both"], shape, narrowest(report.documents)),
-    )
-    in_category = np.array(list(report.support.values()), dtype=np.int64)
-    most = np.minimum(with_term[with_both.indices], in_category.repeat(np.diff(with_both.indptr)))
-    if (
-        with_term.min() < 1
-        or with_term.max() > report.documents
-        or ((with_both.data < 1) | (with_both.data > most)).any()
-    ):
-        raise ValueError("the counts contradict each other")
-    return Counts(report.documents, with_term, in_category, with_both)
-
-
-def _weights(stored: State, shape: tuple[int, int]) -> TermWeights:
-    idf, intercepts = (
-        shaped(stored, "idf", shape[1:], np.float64),
-        shaped(stored, "intercepts", shape[:1], np.float64),
-    )
-    weights = _matrix(stored["weights"], shape, stored["weights"]["data"].dtype.type)
-    _check_range(idf, intercepts, weights.data)
-    return TermWeights(weights, intercepts, DocumentWeighting(idf, sublinear=True, unit_length=True))
-
-
-def _stored(matrix: Sparse) -> State:
-    return {
-        "data": matrix.data,
-        "indices": matrix.indices.astype(np.int32),
-        "starts": matrix.indptr.astype(np.int64),
-    }
-
-
-def _matrix(stored: State, shape: tuple[int, int], dtype: type[Any]) -> Sparse:
-    size = (len(stored["data"]),)
-    starts, indices = (
-        shaped(stored, "starts", (shape[0] + 1,), np.int64),
-        shaped(stored, "indices", size, np.int32),
-    )
-    # scipy trusts these, and would read outside its arrays.
-    if starts[0] != 0 or starts[-1] != size[0] or starts.min() < 0 or (np.diff(starts) < 0).any():
-        raise ValueError("a matrix's rows are out of order")
-    if ((indices < 0) | (indices >= shape[1])).any():
-        raise ValueError("a matrix has an entry outside its shape")
-    return csr_array((shaped(stored, "data", size, dtype), indices, starts.astype(np.int32)), shape=shape)
 
 
 class NotSaved:

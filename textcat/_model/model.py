@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat._decision.decider import Decider
-from textcat._decision.review import Review, evidence
+from textcat._decision.decision import Decision
+from textcat._io.categories import Categories
 from textcat._model.recipe import Recipe
 from textcat._model.report import TrainingReport
+from textcat._sources.counts import Counts
+from textcat._sources.documents import Documents
+from textcat._sources.familiarity import KnownWords
+from textcat._sources.protocol import Source
+from textcat._sources.weights import TermWeights
 from textcat._text.terms import Vocabulary
 from textcat._util.pool import chunks
-from textcat._util.types import BoolArray, FloatArray, HashArray, IntArray, Sparse
-from textcat.calibration import Calibrator
-from textcat.scorers._counts import Counts
-from textcat.scorers._weights import Scorer
+from textcat._util.types import BoolArray, FloatArray, HashArray, IntArray
 from textcat.thresholds import Selection
 from textcat.thresholds._selection import chosen_columns
 
@@ -55,12 +56,11 @@ class Prediction:
 class Scored(NamedTuple):
     """Some texts, as far as their degrees."""
 
-    X: Sparse
+    documents: Documents
     scores: FloatArray
     degrees: FloatArray
-    known_words: IntArray
-    words: IntArray
     empty: BoolArray
+    unfamiliar: BoolArray
 
 
 class Batch(NamedTuple):
@@ -91,24 +91,28 @@ class Model:
     """Everything that training learnt."""
 
     recipe: Recipe
+    categories: Categories
     vocabulary: Vocabulary
-    scorer: Scorer
-    calibrator: Calibrator
-    decider: Decider
-    review: Review
+    source: Source
+    familiarity: KnownWords
+    decision: Decision
     report: TrainingReport
-    #: What a count-based scorer was made from; new documents add to it.
-    counts: Counts | None
     #: The lowest hashes of the training documents, in order.
     landmarks: HashArray
 
-    @cached_property
+    @property
     def classes(self) -> NDArray[Any]:
-        return np.array(list(self.report.support), dtype=object)
+        return self.categories.array
+
+    @property
+    def counts(self) -> Counts | None:
+        """What a count-based model was made from; new documents add to it."""
+        return getattr(self.source, "counts", None)
 
     def for_workers(self) -> Model:
         """Return the model less its counts, which prediction does not need."""
-        return replace(self, counts=None)
+        source = self.source
+        return replace(self, source=source.plain()) if isinstance(source, TermWeights) else self
 
     def chunks(self, texts: Iterable[str]) -> Iterator[list[str]]:
         """Split texts so that no dense block of scores is large."""
@@ -117,33 +121,29 @@ class Model:
 
     def batches(self, texts: Iterable[str]) -> Iterator[list[str]]:
         """Split texts as far as the strategy allows."""
-        if not self.decider.strategy.needs_batch:
+        if not self.decision.decider.strategy.needs_batch:
             return self.chunks(texts)
         return filter(None, [list(texts)])
 
     def score(self, texts: Sequence[str]) -> Scored:
-        X, _, found = self.vocabulary.count(texts)
-        known, words = found.words(found.columns >= 0)
-        scores = self.scorer.scores(X)
-        degrees, empty = self.calibrator._degrees(scores), known == 0
-        if empty.any():
-            empty &= ~found.resembles_known_words()
-            degrees[empty] = 0
-        return Scored(X, scores, degrees, known, words, empty)
+        documents = Documents(texts, self.vocabulary)
+        scores, (empty, unfamiliar) = self.source.scores(documents), self.familiarity.doubts(documents)
+        degrees = self.decision.degrees(scores)
+        degrees[empty] = 0
+        return Scored(documents, scores, degrees, empty, unfamiliar)
 
     def select(self, scored: Scored) -> Selection:
-        return self.decider.select(scored.degrees, scored.empty, self.classes)
+        return self.decision.select(scored.degrees, scored.empty, self.classes)
 
     def judge(self, scored: Scored, selection: Selection) -> Batch:
-        odds = evidence(scored.degrees, selection.mask, exactly_one=self.decider.exactly_one)
         columns = chosen_columns(selection)
         return Batch(
             selection.rank,
             columns,
-            scored.degrees[np.arange(len(odds)).repeat(selection.rank), columns],
+            scored.degrees[np.arange(len(selection)).repeat(selection.rank), columns],
             selection.confidence,
-            np.where(scored.empty, 0.0, self.review.probability(odds, selection.rank)),
-            self.review.unfamiliar(scored.known_words, scored.words),
+            np.where(scored.empty, 0.0, self.decision.probability(scored.degrees, selection)),
+            scored.unfamiliar,
         )
 
     def labels(self, texts: Iterable[str]) -> list[list[str]]:

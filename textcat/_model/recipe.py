@@ -3,36 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeAlias
 
 import fuzzyquant as fq
+from textcat._sources.estimator import PerCategory
+from textcat._sources.protocol import Rule
+from textcat._sources.registry import SCORERS, find
 from textcat._text.options import TextOptions
 from textcat._util.checks import number, one_of, whole
 from textcat.errors import TextcatError
-from textcat.scorers._estimator import PerCategory
-from textcat.scorers._linear import LinearSVM
-from textcat.scorers._weightings import WEIGHTINGS, Weighting
-from textcat.scorers.gaussian_weighting import GaussianWeighting
 from textcat.thresholds import QuantifiedCut, Strategy
 from textcat.thresholds._registry import make_strategy
 
-SCORERS = ("auto", *WEIGHTINGS, "linear")
-Rule: TypeAlias = Weighting | LinearSVM | PerCategory
 #: `TextCategorizer`'s parameters; None is "not named".
 Settings: TypeAlias = Mapping[str, Any]
 
 _MACRO_RARE_BOOST = 0.3
-_PAPER_TEXT = TextOptions(stop_words="english")
-_DEFAULT_TEXT = {
-    **dict.fromkeys(WEIGHTINGS, _PAPER_TEXT),
-    "correlation": TextOptions(stop_words="english", opening_weight=3),
-}
 _OWNERS = {
-    **dict.fromkeys(("min_presence", "min_expressiveness", "normalize"), WEIGHTINGS),
-    "variance_scale": ("gaussian", "simple"),
-    "power": ("correlation",),
-    "cost": ("linear",),
+    key: [name for name, owner in SCORERS.items() if key in owner.parameters]
+    for scorer in SCORERS.values()
+    for key in scorer.parameters
 }
 
 
@@ -40,6 +31,8 @@ _OWNERS = {
 class Recipe:
     """All the settings of one model; the strategy is not fitted."""
 
+    #: The name of the scorer of words, or "estimator" for the user's own.
+    scorer: str
     rule: Rule
     text: TextOptions
     strategy: Strategy
@@ -51,11 +44,12 @@ class Recipe:
     def of(cls, settings: Settings, scorer: Any) -> Recipe:
         """Check the named settings, and fill in the rest with the scorer's defaults."""
         named = {key: value for key, value in settings.items() if value is not None}
-        rule, optimize = _rule(scorer, named), settings["optimize"]
+        (name, rule), optimize = _rule(scorer, named), settings["optimize"]
         strategy = _strategy(settings)
-        text = _DEFAULT_TEXT.get(name_of(rule), TextOptions(opening_weight=3))
+        text = TextOptions(**SCORERS.get(name, SCORERS["linear"]).text)
         boost = named.get("rare_boost", _MACRO_RARE_BOOST if optimize == "macro" else 0.0)
         return cls(
+            name,
             rule,
             replace(text, **{key: check(key, named[key]) for key, check in _TEXT.items() if key in named}),
             strategy,
@@ -66,10 +60,9 @@ class Recipe:
 
     def settings(self) -> dict[str, Any]:
         """Return the parameters that give this recipe with no search."""
-        name = name_of(self.rule)
         return {
-            "scorer": self.rule.estimator if isinstance(self.rule, PerCategory) else name,
-            **{key: getattr(self.rule, key) for key, owners in _OWNERS.items() if name in owners},
+            "scorer": getattr(self.rule, "estimator", self.scorer),
+            **self._parameters(),
             **asdict(self.text),
             "threshold": self.strategy,
             "rare_boost": self.rare_boost,
@@ -79,10 +72,10 @@ class Recipe:
 
     def describe_scorer(self) -> str:
         """Return the scorer and its text options in a line, such as "linear, cost 0.5, word pairs"."""
-        text, name = self.text, name_of(self.rule)
-        words = [repr(self.rule.estimator) if isinstance(self.rule, PerCategory) else name]
-        for key, owners in _OWNERS.items():
-            if name in owners and (value := getattr(self.rule, key)) != getattr(Weighting, key, None):
+        text, words = self.text, [str(self.settings()["scorer"])]
+        for key, value in self._parameters().items():
+            # The cost is always shown, since the search nearly always weighs it.
+            if key == "cost" or value != getattr(type(self.rule), key):
                 words.append(f"{key.replace('_', ' ')} {value if isinstance(value, str) else f'{value:g}'}")
         if text.stop_words != "none":
             words.append(
@@ -100,17 +93,14 @@ class Recipe:
             words = [f'coverage "{cut.coverage}"', f'purity "{cut.purity}"', f"{cut.conjunction} conjunction"]
         return ", ".join(words + [f"rare boost {self.rare_boost:g}"] * (self.rare_boost > 0))
 
-
-def name_of(rule: Rule) -> str:
-    if isinstance(rule, Weighting):
-        return rule.weighting
-    return "linear" if isinstance(rule, LinearSVM) else "estimator"
+    def _parameters(self) -> dict[str, Any]:
+        return {key: getattr(self.rule, key) for key, owners in _OWNERS.items() if self.scorer in owners}
 
 
 def check_owners(settings: Settings) -> None:
     """Refuse a parameter that the named scorer would ignore."""
     scorer = settings["scorer"]
-    name = one_of("scorer", scorer, SCORERS) if isinstance(scorer, str) else "estimator"
+    name = one_of("scorer", scorer, ("auto", *SCORERS)) if isinstance(scorer, str) else "estimator"
     for key, owners in _OWNERS.items():
         if settings[key] is not None and name not in ("auto", *owners):
             raise TextcatError(f"{key} does not apply to the {name} scorer, only to: {', '.join(owners)}.")
@@ -122,15 +112,16 @@ def for_scorer(settings: Settings, scorer: str) -> Settings:
     return {**settings, **dict.fromkeys(others), "scorer": scorer}
 
 
-def _rule(scorer: Any, named: Settings) -> Rule:
-    if isinstance(scorer, GaussianWeighting):
-        return Weighting(**scorer.get_params())
-    if not isinstance(scorer, str):
-        return PerCategory(scorer)
-    kind = LinearSVM if scorer == "linear" else Weighting
-    own = {field.name for field in fields(kind)}
-    given = {key: named[key] for key in own & named.keys() if scorer in _OWNERS[key]}
-    return LinearSVM(**given) if scorer == "linear" else Weighting(scorer, **given)
+def _rule(scorer: Any, named: Settings) -> tuple[str, Rule]:
+    if isinstance(scorer, str):
+        name, given = scorer, {key: named[key] for key in SCORERS[scorer].parameters if key in named}
+    elif hasattr(scorer, "category_scores") and hasattr(scorer, "weighting"):
+        # A GaussianWeighting, known by its form since its class would bring scikit-learn.
+        name, given = one_of("weighting", scorer.weighting, SCORERS), scorer.get_params()
+    else:
+        return "estimator", PerCategory(scorer)
+    kind = find(SCORERS[name].rule)
+    return name, kind(**{**given, "weighting": name} if hasattr(kind, "weighting") else given)
 
 
 def _strategy(settings: Settings) -> Strategy:

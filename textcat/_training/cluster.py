@@ -133,9 +133,9 @@ def predict_files_on(
 
 
 def _map(client: Any, model: Model, work: Callable[[Model, _Whole], T], parts: Iterable[Any]) -> Iterator[T]:
-    if model.decider.strategy.needs_batch:
+    if (strategy := model.decision.decider.strategy).needs_batch:
         raise TextcatError(
-            f"{type(model.decider.strategy).__name__} weighs all the documents at once, so it cannot be "
+            f"{type(strategy).__name__} weighs all the documents at once, so it cannot be "
             "spread over a cluster. Predict on one machine, or train with another strategy."
         )
     with _reporting_failure(client):

@@ -4,34 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from textcat._io.categories import Categories
+from textcat._sources.documents import Hints, Table
 from textcat._text.options import TextOptions
 from textcat._text.terms import Occurrences, term_matrix
 from textcat._util.folds import document_keys
-from textcat._util.types import HashArray, IntArray, Sparse
+from textcat._util.types import HashArray, IntArray
 from textcat.errors import TextcatError
-from textcat.scorers._counts import Counts
-from textcat.scorers._linear import Hints
 
 #: A text and its sorted, distinct labels.
 Example: TypeAlias = tuple[str, tuple[str, ...]]
 # Pairs and n-grams outnumber words, and would drown them at full weight.
 _PAIR_FACTOR, _NGRAM_FACTOR = 0.6, 0.5
-
-
-def indicator(labels: Sequence[Sequence[str]], classes: Sequence[str]) -> Sparse:
-    """Return the Boolean (documents, categories) matrix of label sets that hold only known names."""
-    column = {name: place for place, name in enumerate(classes)}
-    columns = np.fromiter(map(column.__getitem__, chain.from_iterable(labels)), dtype=np.int32)
-    starts = np.cumsum([0, *map(len, labels)], dtype=np.int32)
-    return csr_array((np.ones(len(columns), bool), columns, starts), shape=(len(labels), len(classes)))
 
 
 def require_labels(documents: int, classes: Sequence[str]) -> None:
@@ -43,26 +32,6 @@ def require_labels(documents: int, classes: Sequence[str]) -> None:
 def require_terms(terms: Sequence[str]) -> None:
     if not terms:
         raise TextcatError("The texts hold no words to learn from. Check the text column and the stop words.")
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """Distinct documents as term counts and labels, sorted by key. Any leading rows are a fair sample."""
-
-    X: Sparse
-    Y: Sparse
-    copies: IntArray
-    keys: HashArray
-    terms: list[str]
-    #: For each document, how many of its words other documents hold too, and how many words it has.
-    known_words: IntArray
-    words: IntArray
-    #: Left out where only counts are needed.
-    hints: Hints | None = None
-
-    @cached_property
-    def counts(self) -> Counts:
-        return Counts.of(self.X, self.Y, self.copies)
 
 
 def familiar_words(
@@ -82,8 +51,8 @@ class Examples:
         tally = Counter(examples)
         self.distinct = sorted(tally)
         self.copies = np.array([tally[example] for example in self.distinct], dtype=np.int64)
-        self.classes = sorted({name for _, labels in self.distinct for name in labels})
-        require_labels(len(tally), self.classes)
+        self.categories = Categories(sorted({name for _, labels in self.distinct for name in labels}))
+        require_labels(len(tally), self.categories.names)
         sizes = {len(labels) for _, labels in self.distinct}
         self.label_range = min(sizes), max(sizes)
         self._keys: HashArray | None = None
@@ -106,10 +75,10 @@ class Examples:
         return self._table
 
     def _count(self, text: TextOptions, size: int, min_pair_count: int) -> Table:
-        # A name such as "C04" or "7" is a code, which says nothing of the texts.
-        names = [name if sum(map(str.isalpha, name)) > 1 else "" for name in self.classes]
         texts = [example[0] for example in self.distinct[:size]]
-        counted, terms, found = term_matrix(texts + names, text, min_pair_count=min_pair_count)
+        counted, terms, found = term_matrix(
+            texts + self.categories.texts, text, min_pair_count=min_pair_count
+        )
         X, order, copies = counted[:size], np.arange(size), self.copies[:size]
         require_terms(terms if X.nnz else [])
         # The first options settle the keys, so that every candidate meets the same folds.
@@ -120,7 +89,7 @@ class Examples:
             order = keys.argsort(kind="stable")
             self.distinct = [self.distinct[row] for row in order]
             X, self.copies, self._keys = X[order], copies[order], keys[order]
-        Y = indicator([labels for _, labels in self.distinct[:size]], self.classes)
+        Y = self.categories.indicator([labels for _, labels in self.distinct[:size]])
         factors = [_PAIR_FACTOR if " " in term else _NGRAM_FACTOR if term[0] == "#" else 1 for term in terms]
         hints = Hints(counted[size:], np.array(factors, dtype=np.float64))
         return Table(X, Y, copies[order], keys[order], terms, known[order], words[order], hints)

@@ -4,39 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
-from textcat._model.recipe import Rule
-from textcat._training.examples import Table
+from textcat._decision.held_out import HeldOut
+from textcat._sources.documents import Table
+from textcat._sources.protocol import Rule, Source
 from textcat._util.folds import folds_of
 from textcat._util.pool import Pool
-from textcat._util.types import FloatArray, IntArray, Sparse
-from textcat.calibration import Calibrator
-from textcat.calibration._candidates import Candidates, row_blocks
-from textcat.scorers._counts import Counts
-from textcat.scorers._weightings import Weighting
-from textcat.scorers._weights import Scorer
+from textcat._util.types import FloatArray, IntArray
+from textcat.calibration._candidates import row_blocks
 
-# Strategies learn from a dense matrix, which stops at this many scores.
-_DENSE_CELLS = 10_000_000
 _FEW_DOCUMENTS, _RARE = 2000, 10
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """The held-out scores of some rows of a table."""
-
-    rows: IntArray
-    Y: Sparse
-    candidates: Candidates
-    #: All the scores of the leading rows.
-    scores: FloatArray
-
-    @cached_property
-    def calibrator(self) -> Calibrator:
-        return Calibrator()._learn(self.candidates)
 
 
 @dataclass(eq=False)
@@ -47,9 +26,7 @@ class CrossValidation:
     rule: Rule
     seed: int
     pool: Pool
-    #: The counts of the whole corpus, where the table is a sample of it.
-    counts: Counts | None = None
-    _scorers: dict[int, Scorer] = field(default_factory=dict)
+    _scorers: dict[int, Source] = field(default_factory=dict)
 
     def held_out(self, enough: int, show: Callable[[int, int], None] = lambda fold, of: None) -> HeldOut:
         """Score as many folds as it takes to hold out ``enough`` documents."""
@@ -58,7 +35,6 @@ class CrossValidation:
         needed = min(int(sizes.searchsorted(enough)) + 1, len(sizes))
         rows = np.flatnonzero(folds < needed)
         Y = self.table.Y[rows]
-        dense = np.empty((min(len(rows), max(_DENSE_CELLS // Y.shape[1], 1)), Y.shape[1]))
 
         def blocks() -> Iterator[tuple[IntArray, FloatArray]]:
             for fold in range(needed):
@@ -66,34 +42,23 @@ class CrossValidation:
                 scorer, places = self._scorer(folds, fold), np.flatnonzero(folds[rows] == fold)
                 for block in row_blocks(len(places), Y.shape[1]):
                     at = places[block]
-                    scores = scorer.scores(self.table.X[rows[at]])
-                    dense[at[at < len(dense)]] = scores[at < len(dense)]
-                    yield at, scores
+                    yield at, scorer.scores(self.table.take(rows[at]))
 
-        return HeldOut(rows, Y, Candidates.of(blocks(), Y, roots=isinstance(self.rule, Weighting)), dense)
+        return HeldOut.gather(rows, Y, blocks(), roots=self.rule.counted)
 
     def _n_folds(self) -> int:
         """Take more folds where a third of the documents would be missed, so far as they are cheap."""
         few = len(self.table.keys) < _FEW_DOCUMENTS
-        if isinstance(self.rule, Weighting):
-            support = (self.counts or self.table.counts).in_category
+        if self.rule.counted:
+            support = self.table.counts.in_category
             return 10 if few or np.median(support) < _RARE else 3
         return 5 if few else 3
 
-    def _scorer(self, folds: IntArray, fold: int) -> Scorer:
-        table = self.table
-        if isinstance(self.rule, Weighting):
-            held = np.flatnonzero(folds == fold)
-            own = Counts.of(table.X[held], table.Y[held], table.copies[held])
-            return self.rule.scorer((self.counts or table.counts) - own)
+    def _scorer(self, folds: IntArray, fold: int) -> Source:
         if fold in self._scorers:
             return self._scorers.pop(fold)
-        assert table.hints is not None
-        rest = np.flatnonzero(folds != fold)
-        scorer = self.rule.fit(
-            table.X[rest], table.Y[rest], table.copies[rest], table.hints, self.seed, self.pool
-        )
+        scorer = self.rule.fit(self.table, np.flatnonzero(folds == fold), self.seed, self.pool)
         # Only the first fold is kept: a search stops there when documents are many and scorers large.
-        if fold == 0:
+        if fold == 0 and not self.rule.counted:
             self._scorers[fold] = scorer
         return scorer

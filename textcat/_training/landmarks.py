@@ -11,14 +11,13 @@ from textcat._model.recipe import Recipe
 from textcat._text.terms import term_matrix
 from textcat._util.folds import document_keys
 from textcat._util.types import HashArray
-from textcat.scorers._weightings import Weighting
 
 MOST = 20_000
 
 
 def hashes(texts: Sequence[str], recipe: Recipe) -> HashArray:
     """Hash texts as a model does: by the keys that counting gives anyway, or else by their characters."""
-    if isinstance(recipe.rule, Weighting):
+    if recipe.rule.counted:
         X, terms, _ = term_matrix(texts, recipe.text)
         return document_keys(X, terms, recipe.seed)
     packed = ("".join(text.split()).encode("utf-8", "surrogatepass") for text in texts)

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 from textcat._model.recipe import Recipe, Settings
 from textcat._model.report import Trial
+from textcat._sources.weightings import MIN_EXPRESSIVENESS
 from textcat._training.examples import Examples
 from textcat._training.held_out import CrossValidation
 from textcat._training.tune_cut import Judge, noise
 from textcat._util.pool import Pool
-from textcat.scorers._linear import LinearSVM
-from textcat.scorers._weightings import MIN_EXPRESSIVENESS, Weighting
 
 # The sample shrinks from the larger size as entries times categories pass the budget.
 SAMPLE_SIZES, _BUDGET = (6_000, 24_000), 1.5e8
@@ -35,7 +34,7 @@ class Search:
         self, examples: Examples, start: Recipe, settings: Settings, pool: Pool, show: Callable[[str], None]
     ) -> None:
         self._examples, self._settings, self._pool, self._show = examples, settings, pool, show
-        work = examples.table(start.text).X.nnz * len(examples.classes) / len(examples)
+        work = examples.table(start.text).X.nnz * len(examples.categories) / len(examples)
         self._size = int(min(max(_BUDGET / work, SAMPLE_SIZES[0]), SAMPLE_SIZES[1]))
         if len(examples) < _SMALL and settings["scorer"] == "auto" and settings["char_ngrams"] is None:
             # Few texts share few whole words, and are too few for a search to show it reliably.
@@ -59,9 +58,9 @@ class Search:
         return best, [Trial("scorer", name, f1, name == chosen) for name, f1 in self._tried.items()]
 
     def _tune(self, best: Outcome) -> Outcome:
-        if isinstance(best.recipe.rule, Weighting):
+        if best.recipe.rule.counted:
             best = self._tune_weighting(best)
-        if isinstance(best.recipe.rule, LinearSVM):
+        if best.recipe.scorer == "linear":
             best = self._tune_cost(best)
         text = best.recipe.text
         if text.stop_words == "none":
@@ -86,7 +85,7 @@ class Search:
 
     def _tune_weighting(self, best: Outcome) -> Outcome:
         """Run the search that Di Nunzio and Micarelli propose."""
-        name = best.recipe.settings()["scorer"]
+        name = best.recipe.scorer
         if name == "correlation":
             best = self._vary(best, "power", 1.0, 1.5, 2.0)
         elif name != "product":
@@ -116,7 +115,7 @@ class Search:
     def _try(self, recipe: Recipe) -> Outcome:
         description = recipe.describe_scorer()
         self._show(f"Trial {len(self._tried) + 1}: {description}")
-        table = self._examples.table(recipe.text, self._size, every_pair=isinstance(recipe.rule, Weighting))
+        table = self._examples.table(recipe.text, self._size, every_pair=recipe.rule.counted)
         validation = CrossValidation(table, recipe.rule, recipe.seed, self._pool)
         held = validation.held_out(_HELD_OUT)
         f1 = self._tried[description] = Judge(held, self._examples.label_range).f1(recipe)
@@ -126,4 +125,5 @@ class Search:
 def _changed(recipe: Recipe, key: str, value: Any) -> Recipe:
     if hasattr(recipe.text, key):
         return replace(recipe, text=replace(recipe.text, **{key: value}))
-    return replace(recipe, rule=replace(recipe.rule, **{key: value}))
+    rule = replace(recipe.rule, **{key: value})  # type: ignore[type-var]
+    return replace(recipe, rule=rule, scorer=getattr(rule, "weighting", recipe.scorer))

@@ -15,13 +15,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat._io.categories import Categories
+from textcat._sources.counts import Counts
+from textcat._sources.documents import Table
 from textcat._text.options import TextOptions
 from textcat._text.terms import Vocabulary, term_matrix
-from textcat._training.examples import Example, Table, familiar_words, indicator
+from textcat._training.examples import Example, familiar_words
 from textcat._util.folds import document_keys
 from textcat._util.pool import Pool, chunks
 from textcat._util.types import IntArray
-from textcat.scorers._counts import Counts
 
 #: How many distinct documents calibration and the strategy learn from.
 SAMPLE_SIZE = 20_000
@@ -61,8 +63,8 @@ class Summary:
         copies = np.array([entry.copies for entry in self.sample], dtype=np.int64)
         X, _, found = vocabulary.count([entry.text for entry in self.sample])
         known, words = familiar_words(found, self.counts.with_term, keys, copies)
-        Y = indicator([entry.labels for entry in self.sample], self.classes)
-        return Table(X, Y, copies, keys, self.terms, known, words)
+        Y = Categories(self.classes).indicator([entry.labels for entry in self.sample])
+        return Table(X, Y, copies, keys, self.terms, known, words, whole=self.counts)
 
 
 def summarize_chunk(
@@ -73,7 +75,7 @@ def summarize_chunk(
     X, terms, found = term_matrix([example[0] for example in examples], text)
     labels = [example[1] for example in examples]
     classes = sorted(set(chain.from_iterable(labels)))
-    Y, keys = indicator(labels, classes), document_keys(X, terms, seed)
+    Y, keys = Categories(classes).indicator(labels), document_keys(X, terms, seed)
     ranked = sorted(
         (key, example[1], example[0], row)
         for row, (key, example) in enumerate(zip(keys.tolist(), examples, strict=True))
@@ -89,9 +91,8 @@ def summarize_chunk(
     copies = np.array([entry.copies for entry in sample], dtype=np.int64)
     rows = np.array([entry[3] for entry in ranked])[copies.cumsum() - copies]
     known, words = familiar_words(found, summary.counts.with_term, keys, np.ones(len(keys), np.int64))
-    return replace(
-        summary, _table=Table(X[rows], Y[rows], copies, keys[rows], terms, known[rows], words[rows])
-    )
+    table = Table(X[rows], Y[rows], copies, keys[rows], terms, known[rows], words[rows], whole=summary.counts)
+    return replace(summary, _table=table)
 
 
 def merge(*parts: Summary) -> Summary:

@@ -12,9 +12,9 @@ from sklearn.base import clone
 
 import fuzzyquant as fq
 from textcat._decision.decider import Decider
+from textcat._decision.held_out import HeldOut
 from textcat._model.recipe import Recipe, Settings
 from textcat._model.report import Trial
-from textcat._training.held_out import HeldOut
 from textcat._util.types import BoolArray, IntArray
 from textcat.calibration._calibrator import rarity
 from textcat.thresholds import QuantifiedCut

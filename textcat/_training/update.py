@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 import warnings
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
 
-from textcat._decision.decider import Decider
+from textcat._io.categories import Categories
 from textcat._model.model import Model
 from textcat._model.report import TrainingReport
+from textcat._sources.weightings import Weighting
 from textcat._text.terms import Vocabulary
 from textcat._training import landmarks
 from textcat._training.summary import Sampled, Summary, merge
@@ -20,8 +20,6 @@ from textcat._util.types import IntArray
 from textcat.calibration._calibrator import FEW_DOCUMENTS
 from textcat.corpus._tally import labels_alike
 from textcat.errors import TextcatWarning
-from textcat.scorers._weightings import Weighting
-from textcat.thresholds import Strategy
 
 # A batch renews the calibration if it has this many new documents, or a third of all,
 _LARGE_BATCH = 2_000
@@ -36,7 +34,9 @@ def update(model: Model, batch: Summary, show: Show) -> Model:
     """Return a model whose counts are exactly those of all its documents."""
     assert model.counts is not None
     assert isinstance(model.recipe.rule, Weighting)
-    old = Summary(model.vocabulary.terms, model.classes.tolist(), model.counts, [], model.decider.label_range)
+    old = Summary(
+        model.vocabulary.terms, model.classes.tolist(), model.counts, [], model.decision.decider.label_range
+    )
     merged, report = merge(old, batch), model.report
     counts, marks = merged.counts, landmarks.lowest(model.landmarks, (entry.key for entry in batch.sample))
     if (alike := labels_alike(merged.classes)) and alike not in map(
@@ -44,7 +44,7 @@ def update(model: Model, batch: Summary, show: Show) -> Model:
     ):
         _warn(alike)
     fresh = _unseen(model, batch)
-    if model.calibrator._certain.all() and batch.sample:
+    if model.decision.calibrator._certain.all() and batch.sample:
         # There is no curve yet, to keep or to lend.
         renewed, _ = from_summary(
             replace(merged, sample=fresh or batch.sample), model.recipe, show, report.trials
@@ -64,16 +64,12 @@ def update(model: Model, batch: Summary, show: Show) -> Model:
     if batch.label_range[0] == 0 < old.label_range[0]:
         _warn("To learn when to give no label, the model must be trained anew on all its documents.")
     places = _places(old.classes, merged.classes)
-    # A label that every document had stays certain only while every document has it.
-    certain = np.isin(np.arange(len(merged.classes)), places[model.calibrator._certain])
-    certain &= counts.in_category == counts.documents
     return replace(
         model,
         vocabulary=Vocabulary(merged.terms, model.recipe.text),
-        scorer=model.recipe.rule.scorer(counts),
-        calibrator=model.calibrator._spread(places, counts.in_category, certain),
-        decider=Decider(_spread(model.decider.strategy, places, len(merged.classes)), merged.label_range),
-        counts=counts,
+        categories=Categories(merged.classes),
+        source=model.recipe.rule.scorer(counts),
+        decision=model.decision.spread(places, counts.in_category, counts.documents, merged.label_range),
         landmarks=marks,
         report=replace(
             report,
@@ -117,19 +113,6 @@ def _can_calibrate(fresh: list[Sampled], batch: Summary, merged: Summary) -> boo
 
 def _places(names: list[str], among: list[str]) -> IntArray:
     return np.searchsorted(np.array(among, dtype=object), np.array(names, dtype=object))
-
-
-def _spread(strategy: Strategy, places: IntArray, n: int) -> Strategy:
-    """Give new categories the middle value of whatever the strategy holds for each category."""
-    if len(places) == n:
-        return strategy
-    wider = copy(strategy)
-    wider.n_features_in_ = n
-    for name, value in vars(strategy).items():
-        if isinstance(value, np.ndarray) and value.shape == places.shape:
-            setattr(wider, name, np.full(n, np.percentile(value, 50, method="lower")))
-            getattr(wider, name)[places] = value
-    return wider
 
 
 def _warn(message: str) -> None:

@@ -7,19 +7,22 @@ import math
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from textcat._util.atomic import atomic_write
 from textcat._util.limits import MAX_MODEL_BYTES, MAX_NESTING
-from textcat._util.types import State
+from textcat._util.types import Sparse, State
 from textcat.errors import ModelFileError, TextcatError
 
-FORMAT = 1
+# Far above any weight that training gives, and far below what could overflow in a sum.
+LARGEST = 1e30
 _INDEX = "index.json"
 _ARRAY = "$array"
 _DAMAGE = (
@@ -28,7 +31,22 @@ _DAMAGE = (
 )
 
 
-def write_archive(path: str | os.PathLike[str], kind: str, state: State) -> None:
+class Kind(NamedTuple):
+    """A kind of file, with a format version of its own."""
+
+    name: str
+    #: A step for each earlier version, which turns its state into the next one's.
+    migrations: tuple[Callable[[State], State], ...] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def write_archive(path: str | os.PathLike[str], kind: Kind, state: State) -> None:
     """Write the state atomically; the same state always gives the same bytes."""
     members: dict[str, bytes] = {}
 
@@ -41,7 +59,7 @@ def write_archive(path: str | os.PathLike[str], kind: str, state: State) -> None
         members[name := f"arrays/{len(members)}"] = array.tobytes()
         return {_ARRAY: name, "dtype": array.dtype.str, "shape": array.shape}
 
-    index = {"textcat": kind, "format": FORMAT, "state": state}
+    index = {"textcat": kind.name, "format": kind.version, "state": state}
     members[_INDEX] = json.dumps(index, default=store, allow_nan=False).encode()
     if (size := sum(map(len, members.values()))) > MAX_MODEL_BYTES:
         raise TextcatError(f"{path}: the {kind} takes {size:,} bytes, over the limit of {MAX_MODEL_BYTES:,}.")
@@ -51,7 +69,7 @@ def write_archive(path: str | os.PathLike[str], kind: str, state: State) -> None
 
 
 @contextmanager
-def reporting_damage(path: str | os.PathLike[str], kind: str) -> Iterator[None]:
+def reporting_damage(path: str | os.PathLike[str], kind: Kind) -> Iterator[None]:
     """Turn whatever a damaged file makes its reader raise into one clear error."""
     try:
         yield
@@ -64,8 +82,8 @@ def reporting_damage(path: str | os.PathLike[str], kind: str) -> Iterator[None]:
         ) from None
 
 
-def read_archive(path: str | os.PathLike[str], kind: str) -> State:
-    """Read a state back, having checked the kind, the version, the size and that its numbers are finite."""
+def read_archive(path: str | os.PathLike[str], kind: Kind) -> State:
+    """Read a state as the newest version has it, having checked its kind, size and numbers."""
     with open(path, "rb") as stream, reporting_damage(path, kind):
         foreign = ModelFileError(f"{path}: not a textcat {kind} file.")
         if stream.read(2) != b"PK":
@@ -82,7 +100,7 @@ def read_archive(path: str | os.PathLike[str], kind: str) -> State:
             raise ValueError(error) from None
 
 
-def _read(archive: zipfile.ZipFile, path: str | os.PathLike[str], kind: str) -> State:
+def _read(archive: zipfile.ZipFile, path: str | os.PathLike[str], kind: Kind) -> State:
     members = {member.filename: member for member in archive.infolist()}
     if (size := sum(member.file_size for member in members.values())) > MAX_MODEL_BYTES:
         raise ModelFileError(f"{path}: it unpacks to {size:,} bytes, over the limit of {MAX_MODEL_BYTES:,}.")
@@ -109,16 +127,19 @@ def _read(archive: zipfile.ZipFile, path: str | os.PathLike[str], kind: str) -> 
         return value
 
     index = json.loads(take(_INDEX))
-    if index["textcat"] != kind:
+    if index["textcat"] != kind.name:
         raise ModelFileError(f"{path}: this is a {index['textcat']} file, not a {kind} file.")
-    if index["format"] > FORMAT:
+    if index["format"] > kind.version:
         raise ModelFileError(
-            f"{path}: its format version is {index['format']}, newer than this textcat's {FORMAT}. "
+            f"{path}: its format version is {index['format']}, newer than this textcat's {kind.version}. "
             "Upgrade textcat."
         )
-    if index["format"] != FORMAT:
+    if index["format"] not in range(1, kind.version + 1):
         raise ValueError(f"there is no format version {index['format']}")
-    return dict(restore(index["state"], 0))
+    state = dict(restore(index["state"], 0))
+    for migrate in kind.migrations[index["format"] - 1 :]:
+        state = migrate(state)
+    return state
 
 
 def _array(content: bytes, dtype: str, shape: list[int]) -> NDArray[Any]:
@@ -136,3 +157,38 @@ def shaped(state: State, name: str, shape: tuple[int, ...], dtype: type[Any]) ->
     if not isinstance(array, np.ndarray) or array.shape != shape:
         raise ValueError(f"{name} has the shape {np.shape(array)}, not {shape}")
     return array.astype(dtype, casting="same_kind", copy=False)
+
+
+def check_range(*arrays: Any) -> None:
+    if any(array.dtype.kind != "f" or np.abs(array).max(initial=0) > LARGEST for array in arrays):
+        raise ValueError("a weight is out of range")
+
+
+def sorted_names(names: Any, what: str) -> list[str]:
+    if not isinstance(names, list) or not all(type(name) is str and name for name in names):
+        raise ValueError(f"the {what} are not a list of names")
+    if any(first >= second for first, second in pairwise(names)):
+        raise ValueError(f"the {what} are not in order")
+    return names
+
+
+def matrix_state(matrix: Sparse) -> State:
+    return {
+        "data": matrix.data,
+        "indices": matrix.indices.astype(np.int32),
+        "starts": matrix.indptr.astype(np.int64),
+    }
+
+
+def stored_matrix(stored: State, shape: tuple[int, int], dtype: type[Any]) -> Sparse:
+    size = (len(stored["data"]),)
+    starts, indices = (
+        shaped(stored, "starts", (shape[0] + 1,), np.int64),
+        shaped(stored, "indices", size, np.int32),
+    )
+    # scipy trusts these, and would read outside its arrays.
+    if starts[0] != 0 or starts[-1] != size[0] or starts.min() < 0 or (np.diff(starts) < 0).any():
+        raise ValueError("a matrix's rows are out of order")
+    if ((indices < 0) | (indices >= shape[1])).any():
+        raise ValueError("a matrix has an entry outside its shape")
+    return csr_array((shaped(stored, "data", size, dtype), indices, starts.astype(np.int32)), shape=shape)

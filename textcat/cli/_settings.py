@@ -10,10 +10,11 @@ from typing import Any
 
 import click
 
+from textcat._sources import registry
 from textcat.errors import TextcatError
 
+SCORERS = ("auto", *registry.SCORERS)
 # Spelled out so that --help needs no numpy; a test holds them equal to the library's.
-SCORERS = ("auto", "gaussian", "simple", "product", "correlation", "linear")
 THRESHOLDS = ("quantified", "sibling", "rcut", "pcut", "scut", "rtcut", "scutfbr", "scutfbr0", "global")
 
 

@@ -1,1 +1,1 @@
-"""From a term matrix to a score for each category."""
+"""The scorers that are scikit-learn estimators of their own."""

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from textcat._util.types import FloatArray, IntArray, Sparse
+from textcat._sources.documents import Documents, Features
+from textcat._sources.protocol import Account
+from textcat._text.terms import ngrams
+from textcat._text.tokens import MARKS, tokenize
+from textcat._util.archive import check_range, matrix_state, shaped, stored_matrix
+from textcat._util.types import FloatArray, IntArray, Sparse, State
 
 # Up to this many weights a dense table is the quicker to multiply by, at 64 MB or less.
 _DENSE_CELLS = 2**23
-
-
-class Scorer(Protocol):
-    """Anything trained that scores a matrix of term counts."""
-
-    def scores(self, X: Sparse) -> FloatArray: ...
 
 
 def with_data(pattern: Sparse, data: Any) -> Sparse:
@@ -82,9 +83,12 @@ class TermWeights:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_by_term"}
 
-    def scores(self, X: Sparse) -> FloatArray:
-        """Return the (documents, categories) scores of a matrix of term counts."""
-        vectors = self.vectorize(X)
+    def plain(self) -> TermWeights:
+        """Return no more than scoring needs."""
+        return TermWeights(self.weights, self.intercepts, self.vectorize, self.averaged)
+
+    def scores(self, documents: Features) -> FloatArray:
+        vectors = self.vectorize(X := documents.X)
         product = vectors @ self._by_term
         scores: FloatArray = product.toarray() if issparse(product) else product
         if self.averaged:
@@ -93,8 +97,48 @@ class TermWeights:
         scores += self.intercepts
         return scores
 
-    def contributions(self, x: Sparse, category: int) -> FloatArray:
-        """Return what each term of a one-row matrix adds to a category's score, beside the intercept."""
-        row = self.weights[[category]]
-        shares: FloatArray = self.vectorize(x).data * row.toarray()[0, x.indices]
-        return shares / max(int(np.isin(x.indices, row.indices).sum()), 1) if self.averaged else shares
+    def accounts(self, document: Documents, columns: Sequence[int]) -> list[Account]:
+        x, (names, credits), found = document.X, _credits(document), []
+        for column in columns:
+            row = self.weights[[column]]
+            shares = self.vectorize(x).data * row.toarray()[0, x.indices]
+            if self.averaged:
+                shares /= max(int(np.isin(x.indices, row.indices).sum()), 1)
+            terms = list(zip(names, (credits @ shares).tolist(), strict=True))
+            found.append(Account(float(self.intercepts[column]), terms))
+        return found
+
+    def to_state(self) -> State:
+        return {
+            "kind": "weights",
+            "idf": self.vectorize.term_factors,
+            "weights": matrix_state(self.weights),
+            "intercepts": self.intercepts,
+        }
+
+    @classmethod
+    def from_state(cls, state: State, shape: tuple[int, int]) -> Self:
+        idf = shaped(state, "idf", shape[1:], np.float64)
+        intercepts = shaped(state, "intercepts", shape[:1], np.float64)
+        weights = stored_matrix(state["weights"], shape, state["weights"]["data"].dtype.type)
+        check_range(idf, intercepts, weights.data)
+        return cls(weights, intercepts, DocumentWeighting(idf, sublinear=True, unit_length=True))
+
+
+def _credits(document: Documents) -> tuple[list[str], Sparse]:
+    """Return the terms to show, and each one's share of each held term: an n-gram goes to its words."""
+    (text,), options = document.texts, document.vocabulary.options
+    terms = [document.vocabulary.terms[column] for column in document.X.indices]
+    owners = defaultdict(list)
+    if options.char_ngrams:
+        for word in sorted(set(tokenize(text)) - options.stopped - MARKS):
+            for ngram in set(ngrams(word, options.char_ngrams)):
+                owners[ngram].append(word)
+    shown: dict[str, int] = {}
+    rows, places, shares = [], [], []
+    for place, term in enumerate(terms):
+        for name in (names := owners.get(term, [term])):
+            rows.append(shown.setdefault(name, len(shown)))
+            places.append(place)
+            shares.append(1 / len(names))
+    return list(shown), csr_array((shares, (rows, places)), shape=(len(shown), len(terms)))

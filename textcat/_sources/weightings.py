@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcat._util.checks import number, one_of, positive
-from textcat._util.types import BoolArray, FloatArray, Sparse
-from textcat.scorers._counts import Counts
-from textcat.scorers._weights import DocumentWeighting, TermWeights, entry_rows, unit_rows, with_data
+from textcat._sources.counts import Counts, narrowest
+from textcat._sources.documents import Documents, Table
+from textcat._sources.protocol import Account
+from textcat._sources.registry import SCORERS
+from textcat._sources.weights import DocumentWeighting, TermWeights, entry_rows, unit_rows, with_data
+from textcat._util.archive import matrix_state, shaped, stored_matrix
+from textcat._util.checks import number, one_of, positive, whole
+from textcat._util.pool import Pool
+from textcat._util.types import BoolArray, FloatArray, IntArray, Sparse, State
 
-WEIGHTINGS = ("gaussian", "simple", "product", "correlation")
+WEIGHTINGS = tuple(name for name, scorer in SCORERS.items() if scorer.rule == "weightings:Weighting")
 NORMALIZATIONS = ("cosine", "sum", "activated")
 #: The paper's ThresE.
 MIN_EXPRESSIVENESS = 0.6
@@ -60,6 +67,7 @@ def correlation(counts: Counts) -> FloatArray:
 class Weighting:
     """A rule from counts to weights. `textcat.GaussianWeighting` explains the parameters."""
 
+    counted: ClassVar[bool] = True
     weighting: str = "gaussian"
     min_presence: float = 0.0
     min_expressiveness: float | None = None
@@ -75,6 +83,9 @@ class Weighting:
             number("min_expressiveness", self.min_expressiveness, 0, 1)
         positive("variance_scale", self.variance_scale)
         positive("power", self.power)
+
+    def fit(self, table: Table, held: IntArray, seed: int, pool: Pool) -> CountedWeights:
+        return self.scorer(table.counts - Counts.of(table.X[held], table.Y[held], table.copies[held]))
 
     def weights(self, counts: Counts) -> Sparse:
         """Return the weights before normalisation, with an entry for each term that passes the thresholds."""
@@ -101,7 +112,7 @@ class Weighting:
         # The margin keeps a rounding error in E from letting through a term that is exactly at the bar.
         return (self.min_presence < P) & (bar + 1e-12 < E)
 
-    def scorer(self, counts: Counts) -> TermWeights:
+    def scorer(self, counts: Counts) -> CountedWeights:
         """Return the normalised weights, ready to score documents."""
         weights, cosine = self.weights(counts), self.normalize == "cosine"
         if cosine:
@@ -113,4 +124,44 @@ class Weighting:
             vectorize = DocumentWeighting.tf_idf(counts.documents, counts.with_term, unit_length=cosine)
         else:
             vectorize = DocumentWeighting((counts.with_term > 0).astype(np.float64), False, cosine)
-        return TermWeights(weights, np.zeros(weights.shape[0]), vectorize, self.normalize == "activated")
+        averaged = self.normalize == "activated"
+        return CountedWeights(
+            weights, np.zeros(weights.shape[0]), vectorize, averaged, rule=self, counts=counts
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CountedWeights(TermWeights):
+    """Weights with the counts that gave them, which are what a file holds and an update adds to."""
+
+    rule: Weighting
+    counts: Counts
+
+    def accounts(self, document: Documents, columns: Sequence[int]) -> list[Account]:
+        """Add the paper's P and E to each term that the category's documents hold."""
+        both, names = self.counts.with_both, document.vocabulary.terms
+        tables, found = (presence(self.counts), expressiveness(self.counts)), []
+        for column, (intercept, terms) in zip(columns, super().accounts(document, columns), strict=True):
+            entries = np.arange(*both.indptr[column : column + 2])
+            entries = entries[np.isin(both.indices[entries], document.X.indices)]
+            paper = {names[both.indices[at]]: [float(table[at]) for table in tables] for at in entries}
+            found.append(Account(intercept, [(*term, *paper.get(term[0], ())) for term in terms]))
+        return found
+
+    def to_state(self) -> State:
+        counts = {**vars(self.counts), "with_both": matrix_state(self.counts.with_both)}
+        return {"kind": "counts", "rule": asdict(self.rule), **counts}
+
+    @classmethod
+    def from_state(cls, state: State, shape: tuple[int, int]) -> CountedWeights:
+        documents = whole("the number of documents", state["documents"], 1, 2**62)
+        with_term = shaped(state, "with_term", shape[1:], np.int64)
+        in_category = shaped(state, "in_category", shape[:1], np.int64)
+        with_both = stored_matrix(state["with_both"], shape, narrowest(documents))
+        most = np.minimum(with_term[with_both.indices], in_category.repeat(np.diff(with_both.indptr)))
+        totals = np.concatenate([with_term, in_category])
+        if ((totals < 0) | (totals > documents)).any() or (
+            (with_both.data < 1) | (with_both.data > most)
+        ).any():
+            raise ValueError("the counts contradict each other")
+        return Weighting(**state["rule"]).scorer(Counts(documents, with_term, in_category, with_both))

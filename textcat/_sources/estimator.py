@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
-from sklearn.base import clone
 
+from textcat._sources.documents import Documents, Features, Rows, Table
+from textcat._sources.protocol import Source
+from textcat._sources.weights import DocumentWeighting, TermWeights
 from textcat._util.pool import Pool
 from textcat._util.types import BoolArray, FloatArray, IntArray, Sparse
 from textcat.errors import TextcatError
-from textcat.scorers._linear import Hints
-from textcat.scorers._weights import DocumentWeighting, Scorer, TermWeights
 
 
 @dataclass(frozen=True, eq=False)
 class PerCategory:
     """Trains a clone of a classifier for each category, on TF-IDF vectors."""
 
+    counted: ClassVar[bool] = False
     estimator: Any
 
     def __post_init__(self) -> None:
@@ -30,8 +32,11 @@ class PerCategory:
                 "decision_function or predict_proba."
             )
 
-    def fit(self, X: Sparse, Y: Sparse, copies: IntArray, hints: Hints, seed: int, pool: Pool) -> Scorer:
+    def fit(self, table: Table, held: IntArray, seed: int, pool: Pool) -> Source:
         """Return plain weights where the classifier is linear, since those can be explained and saved."""
+        from sklearn.base import clone
+
+        X, Y, copies = table.without(held)
         rows = np.repeat(np.arange(len(copies)), copies)
         vectorize = DocumentWeighting.tf_idf(len(rows), np.bincount(X[rows].indices, minlength=X.shape[1]))
         vectors, members = vectorize(X[rows]), Y[rows].T.tocsr()
@@ -39,7 +44,8 @@ class PerCategory:
         unseeded = [key for key, value in template.get_params().items() if value is None]
         template.set_params(**{key: seed for key in unseeded if key.endswith("random_state")})
         columns = (members[[category]].toarray()[0] for category in range(Y.shape[1]))
-        fitted = Classifiers(list(pool.map(partial(_fit, template, vectors), columns, here=32)), vectorize)
+        models = list(pool.map(partial(_fit, template, vectors), columns, here=32))
+        fitted = Classifiers(repr(self.estimator), models, vectorize)
         return _as_weights(fitted, X[:100]) or fitted
 
 
@@ -47,11 +53,13 @@ class PerCategory:
 class Classifiers:
     """A fitted classifier for each category, or a constant score where there was nothing to learn."""
 
+    name: str
     models: list[Any]
     vectorize: DocumentWeighting
 
-    def scores(self, X: Sparse) -> FloatArray:
-        vectors, scores = self.vectorize(X), np.empty((X.shape[0], len(self.models)))
+    def scores(self, documents: Features) -> FloatArray:
+        vectors = self.vectorize(documents.X)
+        scores = np.empty((vectors.shape[0], len(self.models)))
         for column, model in enumerate(self.models):
             if isinstance(model, float):
                 scores[:, column] = model
@@ -62,8 +70,19 @@ class Classifiers:
                 scores[:, column] = np.log(p / (1 - p))
         return scores
 
+    def accounts(self, document: Documents, columns: Sequence[int]) -> NoReturn:
+        raise TextcatError(f"{self.name} is not linear, so its scores do not split into terms.")
+
+    def to_state(self) -> NoReturn:
+        raise TextcatError(
+            f"{self.name} cannot be saved: a model file holds weights and no code, so the estimator must "
+            "be linear. Use such a scorer, or keep this model in Python."
+        )
+
 
 def _fit(template: Any, vectors: Sparse, inside: BoolArray) -> Any:
+    from sklearn.base import clone
+
     if inside.all() or not inside.any():
         return 1.0 if inside.any() else -1.0
     return clone(template).fit(vectors, inside.astype(np.int8))
@@ -78,4 +97,4 @@ def _as_weights(fitted: Classifiers, X: Sparse) -> TermWeights | None:
         rows.append(csr_array((1, X.shape[1]) if constant else model.coef_.reshape(1, -1)))
         intercepts.append(model if constant else np.ravel(model.intercept_)[0])
     weights = TermWeights(vstack(rows, format="csr"), np.array(intercepts, dtype=float), fitted.vectorize)
-    return weights if not X.shape[0] or np.allclose(weights.scores(X), fitted.scores(X)) else None
+    return weights if not X.shape[0] or np.allclose(weights.scores(Rows(X)), fitted.scores(Rows(X))) else None

@@ -6,16 +6,17 @@ import math
 import warnings
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from textcat._sources.documents import Table
+from textcat._sources.weights import DocumentWeighting, TermWeights
 from textcat._util.checks import positive
 from textcat._util.pool import Pool
 from textcat._util.types import FloatArray, IntArray, Sparse
-from textcat.scorers._weights import DocumentWeighting, TermWeights
 
 _SMOOTHING = 0.3
 # The share of a document's length that goes to terms by how well they tell the category.
@@ -25,15 +26,6 @@ _NAME_FACTOR = 2.0
 _NEGLIGIBLE = 0.002
 # Entries times categories below which starting processes costs more than it saves.
 _WORTH_PROCESSES = 1.5e7
-
-
-class Hints(NamedTuple):
-    """What is known of terms and categories before any document is seen."""
-
-    #: The term counts of each category's name.
-    names: Sparse
-    #: How much each term counts.
-    factors: FloatArray
 
 
 class _Problem(NamedTuple):
@@ -52,13 +44,15 @@ class LinearSVM:
     and its own name serves as one more of its documents.
     """
 
+    counted: ClassVar[bool] = False
     cost: float = 0.5
 
     def __post_init__(self) -> None:
         positive("cost", self.cost)
 
-    def fit(self, X: Sparse, Y: Sparse, copies: IntArray, hints: Hints, seed: int, pool: Pool) -> TermWeights:
-        """Learn from term counts, their labels, and how many copies each document has."""
+    def fit(self, table: Table, held: IntArray, seed: int, pool: Pool) -> TermWeights:
+        (X, Y, copies), hints = table.without(held), table.hints
+        assert hints is not None
         names = hints.names
         with_term = np.bincount(X.indices, np.repeat(copies, np.diff(X.indptr)), minlength=X.shape[1])
         seen = with_term + np.bincount(names.indices, minlength=X.shape[1]) * (with_term == 0)

@@ -1,0 +1,1 @@
+"""Sources of evidence: each gives a document a score for every category."""
