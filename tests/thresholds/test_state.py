@@ -5,7 +5,7 @@ from numpy.testing import assert_array_equal
 import fuzzyquant as fq
 from tests.thresholds.examples import noisy
 from textcat import TextcatError
-from textcat._util.archive import read_archive, write_archive
+from textcat._util.archive import Kind, read_archive, write_archive
 from textcat.thresholds import GlobalCut, QuantifiedCut, RCut, SCut, SiblingCut
 from textcat.thresholds._registry import NAMES, from_state, make_strategy, to_state
 
@@ -26,8 +26,8 @@ STRATEGIES = [
 @pytest.mark.parametrize("fitted", [True, False])
 def test_a_saved_strategy_selects_as_before(given, fitted, tmp_path):
     strategy = make_strategy(given).fit(SCORES, Y)
-    write_archive(tmp_path / "s", "strategy", to_state(strategy if fitted else make_strategy(given)))
-    loaded = from_state(read_archive(tmp_path / "s", "strategy"), 6)
+    write_archive(tmp_path / "s", Kind("strategy"), to_state(strategy if fitted else make_strategy(given)))
+    loaded = from_state(read_archive(tmp_path / "s", Kind("strategy")), 6)
     if not fitted:
         loaded.fit(SCORES, Y)
     assert loaded.select(SCORES).labels == strategy.select(SCORES).labels

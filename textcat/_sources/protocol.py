@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from textcat._sources.documents import Documents, Features, Table
@@ -15,7 +15,7 @@ class Account(NamedTuple):
     """One score, as an intercept and what each term adds: (term, contribution, any further figures)."""
 
     intercept: float
-    terms: list[tuple[str, float, *tuple[float, ...]]]
+    terms: list[tuple[Any, ...]]
 
 
 class Source(Protocol):

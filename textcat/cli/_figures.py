@@ -1,16 +1,13 @@
-"""Reports, figures and explanations as tables, and plots as files."""
+"""Figures and review bars as tables."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from textcat._util.messages import count
-from textcat._util.plain import printable
 from textcat.cli._terminal import print_table, say
 
 if TYPE_CHECKING:
-    from textcat import Explanation, TextCategorizer
     from textcat.evaluation import Acceptance
 
 FIGURES = {
@@ -19,28 +16,6 @@ FIGURES = {
     "example_f1": "example-F1",
     "exact_match": "exact match",
 }
-
-
-def print_report(model: TextCategorizer) -> None:
-    """Print what a search tried, what it chose, and the cross-validated figures."""
-    report = model.report_
-    for stage, title in (("scorer", "Scorers tried"), ("cut", "The default cut, and the best others tried")):
-        if rows := [
-            ["*" * each.chosen, each.f1, each.settings] for each in report.trials if each.stage == stage
-        ]:
-            print_table(["", f"{model.optimize}-F1", title], rows)
-            say()
-    if report.trials:
-        say("* Chosen. A gain small enough to be chance does not count.\n")
-    n = len(report.support)
-    say(
-        f"Trained on {count(report.documents, 'document')} in {n:,} {'category' if n == 1 else 'categories'}."
-    )
-    say(f"Scorer: {printable(report.scorer)}")
-    say(f"Cut: {printable(report.cut)}\n")
-    grown = f", when it had {report.calibrated_at:,}" * (report.calibrated_at != report.documents)
-    print_figures(report.cross_validation, f"Cross-validation on {count(report.held_out, 'document')}{grown}")
-    print_acceptance(report.acceptance)
 
 
 def print_figures(figures: Mapping[str, Any], title: str) -> None:
@@ -58,37 +33,3 @@ def print_acceptance(levels: Sequence[Acceptance]) -> None:
         for each in levels
     ]
     print_table(["exact match", "accepted", "--min-probability"], rows, "Documents that need no review")
-
-
-def print_explanation(explanation: Explanation, n_terms: int) -> None:
-    """Print the decision, the table of truth values over r, and the terms of each category."""
-    prediction = explanation.prediction
-    say(printable(explanation.sentence))
-    say(f"Confidence {prediction.confidence:.2f}, probability {prediction.probability:.2f}.")
-    if not explanation.categories:
-        return
-    curves = [
-        name for name in ("coverage", "purity", "truth") if getattr(explanation.ranks[0], name) is not None
-    ]
-    rows = [
-        ["*" * (each.category in prediction.labels), each.rank, each.category, each.degree]
-        + [getattr(each, name) for name in curves]
-        for each in explanation.ranks
-    ]
-    say()
-    print_table(["", "r", "category", "degree", *curves], rows)
-    for each in explanation.categories:
-        paper = (
-            ["presence", "expressiveness"] if any(term.presence is not None for term in each.terms) else []
-        )
-        rows = [
-            [term.term, term.contribution, *(getattr(term, name) for name in paper)]
-            for term in each.terms[:n_terms]
-        ]
-        if rest := each.terms[n_terms:]:
-            rows.append([f"({count(len(rest), 'other term')})", sum(term.contribution for term in rest)])
-        if each.intercept:
-            rows.append(["(intercept)", each.intercept])
-        say()
-        title = f"{each.category}: {'chosen' if each.chosen else 'rejected'}, degree {each.degree:.3f}"
-        print_table(["term", "contribution", *paper], [*rows, ["(score)", each.score]], title)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import click
 
-from textcat.cli._figures import print_figures, print_report
+from textcat.cli._figures import print_figures
 from textcat.cli._outputs import plot_option, save_plot
+from textcat.cli._reports import print_report
 from textcat.cli._terminal import progress, say
 
 _TEXTS = (

@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 import click
 
-from textcat.cli._figures import print_explanation
 from textcat.cli._outputs import plot_option, save_plot
+from textcat.cli._reports import print_explanation
 from textcat.cli._terminal import print_json
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import click
 
-from textcat.cli._figures import print_report
+from textcat.cli._reports import print_report
 from textcat.cli._terminal import print_json, print_table, say
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from textcat.cli import _settings
-from textcat.cli._figures import print_report
 from textcat.cli._inputs import corpus_options
 from textcat.cli._outputs import file_option
+from textcat.cli._reports import print_report
 from textcat.cli._terminal import note, progress
 
 
