@@ -9,10 +9,12 @@ import textcat
     ("corpus", "scorer", "floor"),
     [
         ("reuters-10", "gaussian", 0.88),
-        ("reuters-10", "product", 0.905),
+        ("reuters-10", "product", 0.907),
         ("reuters-10", "correlation", 0.93),
-        ("reuters-90", "correlation", 0.845),
+        ("reuters-90", "correlation", 0.864),
         ("reuters-10", "linear", 0.955),
+        ("reuters-90", "linear", 0.897),
+        ("ohsumed", "auto", 0.716),
     ],
 )
 def test_scorers_reach_the_reference_micro_f1(run, shared, corpus, scorer, floor):
