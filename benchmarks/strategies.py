@@ -16,7 +16,7 @@ from textcat._training.assemble import held_out_degrees
 from textcat._training.train import train
 from textcat._training.tune_cut import tune_cut
 from textcat._util.types import BoolArray, FloatArray
-from textcat.corpus._arguments import as_source
+from textcat.corpus import as_source
 from textcat.evaluation import score_labels
 from textcat.thresholds import QuantifiedCut
 from textcat.thresholds._registry import NAMES, make_strategy

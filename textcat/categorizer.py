@@ -23,8 +23,7 @@ from textcat._training.update import update
 from textcat._util.checks import number, whole
 from textcat._util.pool import Pool
 from textcat._util.types import FloatArray
-from textcat.corpus import Corpus
-from textcat.corpus._arguments import as_source, each_text
+from textcat.corpus import Corpus, as_source, each_text
 from textcat.errors import TextcatError
 from textcat.evaluation._evaluate import Evaluation, evaluate
 from textcat.explain import Explanation, explain, telling_terms

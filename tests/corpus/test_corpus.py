@@ -71,7 +71,7 @@ def test_an_open_file_may_be_closed_before_the_corpus_is_read(save):
 
 @pytest.mark.parametrize("format", WRITERS)
 def test_standard_input_can_be_read_again_and_pickled(monkeypatch, format):
-    monkeypatch.setattr("textcat.corpus._spool._BLOCK", 50)
+    monkeypatch.setattr("textcat._io.spool._BLOCK", 50)
     corpora = []
     for _ in range(2):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(WRITERS[format](TICKETS))))
@@ -135,6 +135,6 @@ def test_nesting_past_the_limit_is_refused(save, frame):
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("textcat.corpus._workbook.MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr("textcat._io.workbook.MAX_WORKBOOK_BYTES", 1000)
     with pytest.raises(CorpusError, match="unpacks to more than the limit"):
         read("a.xlsx", WRITERS["xlsx"](TICKETS))

@@ -1,9 +1,11 @@
 """The forms that labels take."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tests.corpus.files import delimited, jsonl
-from textcat.corpus import read_corpus
+from textcat.corpus import as_source, read_corpus
 from textcat.errors import CorpusError
 
 
@@ -117,3 +119,25 @@ def test_predictions_are_true_labels_only_on_request(read):
 
 def test_a_fault_in_the_labels_does_not_stop_prediction(save):
     assert read_corpus(save("a.csv", column("[a, b]"))).texts == ["x"]
+
+
+def from_python(labels, **options):
+    return [names for _, names in as_source(["x"] * len(labels), labels, **options)(list)]
+
+
+def test_a_frame_of_ticks_gives_the_labels_of_its_csv(read):
+    frame = pd.DataFrame({"grain": ["y", "n", "Y"], "oil": ["n", "y", "✓"]})
+    from_file = [labels for _, labels in read("a.csv", frame.assign(text="x").to_csv(index=False))]
+    assert from_python(frame) == from_file == [("grain",), ("oil",), ("grain", "oil")]
+
+
+def test_python_values_give_the_names_that_json_does(read):
+    labels = [True, False, "cafe\u0301", "new\xa0york", 3, 4.0]
+    from_file = read("a.jsonl", jsonl({"text": "x", "label": label} for label in labels))
+    assert from_python(labels) == [names for _, names in from_file]
+    assert from_python(np.array([True, False])) == [("true",), ("false",)]
+
+
+@pytest.mark.parametrize("known", [["False", "True", "cafe\u0301"], ["FALSE", "TRUE", "café"]])
+def test_labels_are_spelt_as_a_model_spells_them(known):
+    assert from_python([False, True, "café", "new"], known=known) == [(name,) for name in [*known, "new"]]

@@ -13,10 +13,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.corpus.files import TICKETS, WRITERS, delimited, fasttext, jsonl, table
+from textcat._io.guard import guard, unguard
+from textcat._io.labels import LabelReader, format_labels
+from textcat._io.options import Options
 from textcat.corpus import Document, read_corpus
-from textcat.corpus._guard import guard, unguard
-from textcat.corpus._labels import LabelReader, format_labels
-from textcat.corpus._options import Options
 from textcat.errors import CorpusError
 
 pytestmark = pytest.mark.filterwarnings("ignore::textcat.errors.TextcatWarning")

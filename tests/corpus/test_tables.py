@@ -14,6 +14,7 @@ BOM = b"\xef\xbb\xbf"
 VARIATIONS = {
     "byte-order mark": BOM + CLEAN,
     "mark before a quote": BOM + delimited(ROWS, quoting=csv.QUOTE_ALL),
+    **{name: CLEAN.decode().encode(name) for name in ("utf-16", "utf-16-le", "utf-32")},
     "Windows line ends": CLEAN.replace(b"\n", b"\r\n"),
     "old Mac line ends": CLEAN.replace(b"\n", b"\r"),
     "doubled carriage returns": CLEAN.replace(b"\n", b"\r\r\n"),
@@ -74,8 +75,6 @@ def test_a_guess_or_a_doubt_gets_a_note(read, notes, content, note):
         ('text,labels\nx,a\n"open,b\ny,a\n', "line 3: a quotation mark.*--no-quotes"),
         ('text,labels\n"open,b\ny,a\n"x, y",b\n', "line 2: a quotation mark"),
         ("text,labels\nx,a\ncafé,b\n".encode("cp1252"), "line 3: not UTF-8.*--encoding"),
-        ("text,labels\nx,a\n".encode("utf-16"), "line 1: not UTF-8.*--encoding"),
-        ("text,labels\nx,a\n".encode("utf-16-le"), "line 1: not UTF-8.*--encoding"),
     ],
 )
 def test_what_is_ambiguous_names_the_file_the_line_and_the_remedy(read, content, message):
@@ -94,6 +93,7 @@ def test_what_is_ambiguous_names_the_file_the_line_and_the_remedy(read, content,
         ('text,labels\n"Hi,a\n', {"no_quotes": True}, '"Hi'),
         ("text,labels\ncafé,a\n".encode("cp1252"), {"encoding": "cp1252"}, "café"),
         ("text\tlabels\ncafé\ta\n".encode("utf-16"), {"encoding": "utf-16"}, "café"),
+        ("text\tlabels\ncafé\ta\n".encode("utf-16"), {"encoding": "cp1252"}, "café"),
     ],
 )
 def test_an_option_settles_it(read, content, options, text):

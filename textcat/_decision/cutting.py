@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat._decision.calibrated import CalibratedCut
+from textcat._io.source import Source
 from textcat._scores.rows import Row, ScoreFile, by_name, by_rank
 from textcat._util.messages import count, listing, quoted
 from textcat._util.types import FloatArray
 from textcat.corpus import Document
-from textcat.corpus._source import Source
 from textcat.thresholds import QuantifiedCut, Strategy
 from textcat.thresholds._checks import OVERSHOOT
 

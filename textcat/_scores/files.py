@@ -2,49 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from typing import Literal
 
-from textcat._scores.records import as_records, read_records
+from textcat._io.formats import format_of, open_table
+from textcat._io.options import Reading
+from textcat._io.source import Source
+from textcat._scores.records import read_field, scores_field
 from textcat._scores.rows import Request, ScoreFile
-from textcat._scores.tables import read_grid
-from textcat.corpus import _delimited, _json, _parquet, _workbook
-from textcat.corpus._formats import format_of
-from textcat.corpus._options import Reading
-from textcat.corpus._source import Source
+from textcat._scores.tables import find_header, read_columns
 
 
 def read_scores(path: str, request: Request) -> ScoreFile:
     """Open a path, or ``-`` for standard input."""
-    options = request.options
-    source = Source.of(path, options.encoding)
+    source = Source.of(path, request.options.encoding)
     if source.path.is_dir():
         raise source.error(None, "this is a folder. Name a file.")
     if source.suffix in (".npy", ".npz", ".pkl", ".pt"):
         raise source.error(None, f"cannot read {source.suffix} files. Save the scores as CSV or JSON Lines.")
-    reading = Reading(options, "required", request.note)
-    format = format_of(source, reading)
-    if format == "xlsx":
-        return _read_workbook(source, reading, request)
-    if format == "parquet":
-        source = replace(source, unit="row")
-        return read_records(source, lambda: _parquet._records(source), request)
-    if format in ("json", "jsonl"):
-        lines = [line.strip() for line in source.first_lines(100) if line.strip()]
-        is_lines = bool(lines) and lines[0][0] + lines[0][-1] in ("{}", "[]" if len(lines) > 1 else "{}")
-        parse = _json._line_values if is_lines else _json._streamed_values
-        return read_records(source, lambda: as_records(source, parse(source)), request)
-    usual = "," if format == "csv" else "\t"
-    delimiter = options.delimiter or _delimited.guess_delimiter(source, options, usual).delimiter
-    return read_grid(source, _delimited._rows(source, source.lines(), delimiter, options), request)
-
-
-def _read_workbook(source: Source, reading: Reading, request: Request) -> ScoreFile:
-    from python_calamine import CalamineWorkbook
-
-    with source.binary() as stream, _workbook._as_damage(source):
-        _workbook._check_size(source, stream)
-        stream.seek(0)
-        with CalamineWorkbook.from_filelike(stream) as workbook:
-            sheet = _workbook._choose_sheet(source, workbook, reading)
-    rows = iter(()) if sheet is None else _workbook._rows(source, sheet)
-    return read_grid(replace(source, unit="row"), rows, request)
+    labels: Literal["ignored", "required"] = "ignored" if request.wanted == "scores" else "required"
+    reading = Reading(request.options, labels, request.note, scores=True)
+    if (table := open_table(source, reading, format_of(source, reading), find_header)) is None:
+        return ScoreFile(source, iter(()))
+    field = None if request.wanted == "labels" else scores_field(table, request.score_columns)
+    # Any record may have a field that the others lack, and only a pass over them all can tell.
+    if field is None or request.keep_cells:
+        table.widen()
+    return read_columns(table, request) if field is None else read_field(table, field, request)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat._io.source import Source
 from textcat._scores.files import read_scores
 from textcat._scores.rows import Request, Row, ScoreFile, by_name, by_rank
 from textcat._util.messages import count, listing, quoted
 from textcat._util.types import BoolArray, FloatArray
-from textcat.corpus._source import Source
 
 MAX_CELLS = 100_000_000
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
+from textcat._io.labels import BadCell
 from textcat._util.messages import quoted
-from textcat.corpus._labels import BadCell
 
 #: Calibration squares its scores, and those must not overflow.
 MAX_SCORE = 1e100

@@ -11,9 +11,9 @@ import numpy as np
 from textcat._util.types import FloatArray
 
 if TYPE_CHECKING:
-    from textcat.corpus import Document
-    from textcat.corpus._options import Options
-    from textcat.corpus._source import Source
+    from textcat._io.document import Document
+    from textcat._io.options import Options
+    from textcat._io.source import Source
 
 
 @dataclass(frozen=True)

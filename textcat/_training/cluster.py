@@ -23,9 +23,7 @@ from textcat._model.recipe import Recipe
 from textcat._training.summary import Summary, merge, summarize
 from textcat._util.pool import in_order
 from textcat._util.types import IntArray
-from textcat.corpus import Corpus, Document
-from textcat.corpus._arguments import each_text, examples_of
-from textcat.corpus._tally import Tally
+from textcat.corpus import Corpus, Document, Tally, each_text, examples_of
 from textcat.errors import TextcatError, TextcatWarning
 
 T = TypeVar("T")

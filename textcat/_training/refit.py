@@ -10,8 +10,7 @@ import numpy as np
 from textcat._model.model import Model
 from textcat._training import landmarks
 from textcat._util.messages import count
-from textcat.corpus import Corpus
-from textcat.corpus._tally import Tally
+from textcat.corpus import Corpus, Tally
 from textcat.errors import TextcatError, TextcatWarning
 
 

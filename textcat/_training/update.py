@@ -18,7 +18,7 @@ from textcat._training.summary import Sampled, Summary, merge
 from textcat._training.train import Show, from_summary
 from textcat._util.types import IntArray
 from textcat.calibration._calibrator import FEW_DOCUMENTS
-from textcat.corpus._tally import labels_alike
+from textcat.corpus import labels_alike
 from textcat.errors import TextcatWarning
 
 # A batch renews the calibration if it has this many new documents, or a third of all,

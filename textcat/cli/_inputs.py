@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from textcat.corpus._options import FORMATS
+from textcat._io.formats import FORMATS
 
 # Each key is a keyword of `read_corpus`.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -39,7 +39,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Take a blank label cell for a text with no label, not for one yet to be labelled.",
     },
     "format": {
-        "type": click.Choice(FORMATS, case_sensitive=False),
+        "type": click.Choice(list(FORMATS), case_sensitive=False),
         "metavar": "NAME",
         "help": f"Input format: {', '.join(FORMATS)}. Default: by name and content.",
     },

@@ -17,13 +17,13 @@ from typing import IO, Any
 
 import click
 
+from textcat._io import writers
+from textcat._io.folders import expand, files_in
+from textcat._io.options import Options
+from textcat._io.source import Source
 from textcat._util.atomic import atomic_write, check_writable
 from textcat._util.messages import count
 from textcat.cli._terminal import note, progress
-from textcat.corpus import _formats, _writers
-from textcat.corpus._folder import files_in
-from textcat.corpus._options import Options
-from textcat.corpus._source import Source
 from textcat.errors import TextcatError
 
 Command = Callable[..., Any]
@@ -80,18 +80,18 @@ class Output:
     @classmethod
     def of(cls, path: str) -> Output:
         """Return the output for a `file_option`, in the format that its name gives."""
-        return cls(path, _writers.output_format(path))
+        return cls(path, writers.output_format(path))
 
     @property
     def is_table(self) -> bool:
         """Whether the input's columns are kept, so that documents must keep their cells."""
-        return self.format in _writers.TABLE_FORMATS
+        return self.format in writers.TABLE_FORMATS
 
-    def write(self, results: _writers.Results, columns: Sequence[str] = ()) -> None:
+    def write(self, results: writers.Results, columns: Sequence[str] = ()) -> None:
         """Write each document with its prediction, and say how many there were."""
         rows = to_review = 0
 
-        def counted(show: Callable[[str], None]) -> _writers.Results:
+        def counted(show: Callable[[str], None]) -> writers.Results:
             nonlocal rows, to_review
             for document, prediction in results:
                 if rows % 1000 == 0:
@@ -102,12 +102,10 @@ class Output:
         # Rows that scroll by on a terminal are their own sign of progress.
         quiet = self.path is None and sys.stdout.isatty()
         with (
-            nullcontext(sys.stdout.buffer)
-            if self.path is None
-            else _writers.open_output(self.path) as stream,
+            nullcontext(sys.stdout.buffer) if self.path is None else writers.open_output(self.path) as stream,
             nullcontext(lambda message: None) if quiet else progress() as show,
         ):
-            _writers.write_predictions(counted(show), stream, self.format, columns)
+            writers.write_predictions(counted(show), stream, self.format, columns)
         if self.path is not None:
             note(f"Wrote {count(rows, 'row')} to {self.path}; {to_review:,} to review.")
         elif not rows:
@@ -120,14 +118,14 @@ def rows_options(command: Command) -> Command:
     @click.option("-o", "--output", metavar="FILE", help="Write here, in the format that the name gives.")
     @click.option(
         "--output-format",
-        type=click.Choice(_writers.OUTPUT_FORMATS, case_sensitive=False),
+        type=click.Choice(writers.OUTPUT_FORMATS, case_sensitive=False),
         metavar="NAME",
-        help=f"One of {', '.join(_writers.OUTPUT_FORMATS)}. Default: by the name of FILE, or else jsonl.",
+        help=f"One of {', '.join(writers.OUTPUT_FORMATS)}. Default: by the name of FILE, or else jsonl.",
     )
     @wraps(command)
     def with_output(output: str | None, output_format: str | None, **given: Any) -> Any:
         path = None if output == "-" else output
-        format = output_format or ("jsonl" if path is None else _writers.output_format(path))
+        format = output_format or ("jsonl" if path is None else writers.output_format(path))
         if path is not None:
             check_writable(path)
         elif format == "xlsx" and sys.stdout.isatty():
@@ -175,7 +173,7 @@ def _files(exempt: set[str], *, in_folders: bool) -> Iterator[str]:
                 yield name
                 if in_folders and os.path.isdir(os.path.expanduser(name)):
                     folder = Source.of(name, "utf-8")
-                    read, others = _formats.expand(folder, Options(format=context.params.get("format")))
+                    read, others = expand(folder, Options(format=context.params.get("format")))
                     if read == [folder]:
                         yield from (os.path.join(name, path) for path in files_in(folder))
                     yield from (file.name for file in read)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
+from textcat._io.source import Source
 from textcat._sources import registry
-from textcat.errors import TextcatError
+from textcat.errors import CorpusError, TextcatError
 
 SCORERS = ("auto", *registry.SCORERS)
 # Spelled out so that --help needs no numpy; a test holds them equal to the library's.
@@ -105,11 +105,9 @@ def dask_client(scheduler: str | None, jobs: int | None) -> Iterator[Any]:
 
 def _read_words(path: str) -> list[str]:
     try:
-        words = Path(path).read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
+        words = list(Source.of(path, "utf-8").lines())
+    except CorpusError as error:
         raise TextcatError(
-            f"--stop-words is {path!r}, but it must be none, english or a file of words."
+            f"--stop-words must be none, english or a file of words in UTF-8. {error}"
         ) from None
-    except UnicodeDecodeError:
-        raise TextcatError(f"{path}: the stop words are not in UTF-8. Save the file as UTF-8.") from None
-    return [word for line in words.splitlines() for word in line.partition("#")[0].split()]
+    return [word for line in words for word in line.partition("#")[0].split()]

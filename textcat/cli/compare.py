@@ -54,7 +54,7 @@ def command(
     """
     import textcat
     from textcat._experiments.comparison import compare
-    from textcat.corpus._arguments import as_source
+    from textcat.corpus import as_source
 
     checked = textcat.TextCategorizer(n_jobs=jobs, **settings)._settings()
     training, test = (

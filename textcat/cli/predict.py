@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from textcat._io.headings import has_predictions
 from textcat.cli._inputs import corpus_options
 from textcat.cli._outputs import Output, rows_options
 from textcat.cli._settings import dask_client, jobs_option, scheduler_option
 from textcat.cli._terminal import note
 from textcat.corpus import Document, read_corpus
-from textcat.corpus._names import has_predictions
 
 if TYPE_CHECKING:
     from textcat import Corpus, TextCategorizer
-    from textcat.corpus._writers import Results
+    from textcat._io.writers import Results
 
 
 @click.command("predict")

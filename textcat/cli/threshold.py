@@ -9,21 +9,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from textcat._io.formats import FORMATS
+from textcat._io.options import Options
 from textcat._util.messages import count
 from textcat.cli._inputs import _OPTIONS
 from textcat.cli._outputs import file_option, rows_options
 from textcat.cli._settings import THRESHOLDS
 from textcat.cli._terminal import note
-from textcat.corpus._label_names import read_label_names
-from textcat.corpus._options import Options, as_characters, as_columns
-from textcat.corpus._source import Source
 
 if TYPE_CHECKING:
     from textcat._decision.calibrated import CalibratedCut
     from textcat._scores.rows import Request
     from textcat.thresholds import Strategy
 
-_FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "parquet")
+_FORMATS = [name for name, format in FORMATS.items() if format.rows]
 _READING = {
     name: settings
     for name, settings in _OPTIONS.items()
@@ -149,16 +148,7 @@ def _check_options(given: dict[str, Any]) -> None:
 def _request(given: dict[str, Any]) -> Request:
     from textcat._scores.rows import Request
 
-    settings = {name: given[name] for name in (*_READING, "format") if given[name]}
-    for names, convert in (
-        (("id_column", "label_column", "indicator_columns"), as_columns),
-        (("label_separator", "delimiter"), as_characters),
-    ):
-        settings.update({name: convert(given[name]) for name in names})
-    names_path = settings.pop("label_names", None)
-    options = Options(**settings)
-    if names_path is not None:
-        options = replace(options, label_names=read_label_names(Source.of(names_path, options.encoding)))
+    options = Options.of(**{name: given[name] for name in (*_READING, "format") if given[name]})
     # A file may be read twice, and each note is given once.
     return Request(options, cache(lambda message: note(f"Note: {message}")), given["score_columns"])
 

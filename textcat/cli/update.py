@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from textcat._io.headings import PREDICTION_COLUMNS
 from textcat._util.atomic import held
 from textcat._util.messages import count, listing
 from textcat.cli._inputs import corpus_options
@@ -14,7 +15,6 @@ from textcat.cli._outputs import file_option
 from textcat.cli._settings import jobs_option
 from textcat.cli._terminal import note, progress, say
 from textcat.corpus import Corpus
-from textcat.corpus._names import PREDICTION_COLUMNS
 
 
 @click.command("update")

@@ -5,21 +5,26 @@ from __future__ import annotations
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from numbers import Integral, Real
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set, Sized
+from itertools import compress
+from numbers import Real
+from typing import Any, Protocol, TypeAlias, TypeVar
 
-import numpy as np
-from scipy.sparse import issparse
-
-from textcat._training.examples import Example
-from textcat._training.train import Source
+from textcat._io.document import Document
+from textcat._io.labels import as_flag, as_label, respeller
 from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
-from textcat.corpus import Corpus, Document
+from textcat.corpus._corpus import Corpus
 from textcat.corpus._tally import labels_alike
 from textcat.errors import TextcatError, TextcatWarning
 
-_TICKS, _CROSSES = ("1", "true", "yes", "x"), ("0", "false", "no")
+T = TypeVar("T")
+Example: TypeAlias = tuple[str, tuple[str, ...]]
+
+
+class Examples(Protocol):
+    """Runs work on a stream of examples; it may run it twice, and keep the second result."""
+
+    def __call__(self, work: Callable[[Iterable[Example]], T], /) -> T: ...
 
 
 def each_text(texts: Any) -> Iterator[str]:
@@ -38,8 +43,11 @@ def each_text(texts: Any) -> Iterator[str]:
     )
 
 
-def as_source(texts: Any, labels: Any) -> Source:
-    """Return the labelled examples of a corpus, or of texts and their labels."""
+def as_source(texts: Any, labels: Any, known: Iterable[str] | None = None) -> Examples:
+    """Return the labelled examples of a corpus, or of texts and labels, spelt as the ``known`` names are."""
+    if known is not None:
+        source, spelt = as_source(texts, labels), respeller(known)
+        return lambda work: source(lambda examples: work((text, spelt(names)) for text, names in examples))
     if isinstance(texts, Corpus) and labels is None:
         return lambda work: texts._consume(lambda documents: work(examples_of(documents)))
     contents = list(each_text(texts))
@@ -74,12 +82,14 @@ def _as_text(value: Any, row: int) -> str:
 
 
 def _label_sets(labels: Any) -> list[tuple[str, ...] | None]:
+    import numpy as np  # Not at the top: `textcat --help` imports this package.
+
     if isinstance(labels, str | bytes | Mapping) or not isinstance(labels, Iterable):
         raise TextcatError(f"labels must hold a list of names for each text, not be {_kind(labels)}.")
     if hasattr(labels, "columns"):
         table = np.asarray(labels, dtype=object)
         labels = table[:, 0] if table.shape[1] == 1 else _frame_rows(list(labels.columns), table)
-    elif issparse(labels) or _is_indicator_matrix(labels := list(labels)):
+    elif hasattr(labels, "nnz") or _is_indicator_matrix(labels := list(labels)):
         raise TextcatError(
             "labels looks like a 0/1 matrix, which names no categories. Give a list of names for each text, "
             "or a DataFrame with a column for each category."
@@ -103,33 +113,29 @@ def _label_set(entry: Any, row: int) -> tuple[str, ...] | None:
 
 
 def _name(value: Any, row: int) -> str:
-    if isinstance(value, str | bool | np.bool_):
-        return str(value).strip()
-    if _is_missing(value):
+    if _is_missing(value := value.item() if hasattr(value, "item") else value):
         return ""
     # pandas turns whole numbers into floats in a column with gaps.
-    if isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer()):
-        return str(int(value))  # type: ignore[call-overload, unused-ignore]
+    if isinstance(value, str | int) or (isinstance(value, Real) and float(value).is_integer()):
+        return as_label(value if isinstance(value, str | int) else int(float(value)))
     raise TextcatError(f"labels[{row}] holds {value!r}, but a label must be a str or a whole number.")
 
 
 def _frame_rows(columns: list[Any], table: Any) -> list[Any]:
     """Return each row's names, from a frame of names or of ticks; a blank row is not yet labelled."""
     names = [[_name(cell, row) for cell in cells] for row, cells in enumerate(table)]
-    if {name.lower() for cells in names for name in cells} <= {"", *_TICKS, *_CROSSES}:
-        return [
-            [column for column, name in zip(columns, cells, strict=True) if name.lower() in _TICKS]
-            if any(cells)
-            else None
-            for cells in names
-        ]
-    return [cells if any(cells) else None for cells in names]
+    try:
+        flags = {name: as_flag(name) for cells in names for name in cells}
+    except KeyError:
+        return [cells if any(cells) else None for cells in names]
+    return [list(compress(columns, map(flags.get, cells))) if any(cells) else None for cells in names]
 
 
 def _is_indicator_matrix(entries: list[Any]) -> bool:
     rows = [entry for entry in entries if not _is_missing(entry)]
     if not rows or not all(
-        isinstance(row, list | tuple | np.ndarray) and len(row) == len(rows[0]) > 1 for row in rows
+        isinstance(row, Sized) and not isinstance(row, str | Set | Mapping) and len(row) == len(rows[0]) > 1
+        for row in rows
     ):
         return False
     cells = (cell for row in rows for cell in row)

@@ -11,12 +11,14 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, cast
 
+from textcat._io.document import Document
+from textcat._io.folders import expand
+from textcat._io.formats import FORMATS, format_of
+from textcat._io.label_names import find_label_names, read_label_names
+from textcat._io.options import Column, Columns, Options, Reading
+from textcat._io.source import PathLike, Source
 from textcat._util.messages import count, listing
-from textcat.corpus import _formats
-from textcat.corpus._document import Document
-from textcat.corpus._label_names import find_label_names, read_label_names
-from textcat.corpus._options import Column, Columns, Options, PathLike, Reading, as_characters, as_columns
-from textcat.corpus._source import Source
+from textcat.corpus._documents import read_documents
 from textcat.corpus._tally import Tally, settle, unlabel, without
 from textcat.errors import CorpusError, TextcatWarning
 
@@ -138,7 +140,7 @@ class Corpus:
         note: Callable[[str], None] | None = None,
     ) -> Iterator[Document]:
         reading = Reading(self._options, labels, note or self._note, keep_cells)
-        return chain.from_iterable(_formats.read(source, reading) for source in self._sources)
+        return chain.from_iterable(read_documents(source, reading) for source in self._sources)
 
     def _columns(self) -> list[str]:
         """Return the names of the cells that ``_rows(keep_cells=True)`` keeps, over all the files."""
@@ -146,8 +148,8 @@ class Corpus:
         names: dict[str, Any] = {}
         for source in self._sources:
             # Only in JSON can a later row have fields that the first lacks.
-            rows = None if _formats.format_of(source, reading) in ("json", "jsonl") else 1
-            for document in islice(_formats.read(source, reading), rows):
+            rows = None if format_of(source, reading) in ("json", "jsonl") else 1
+            for document in islice(read_documents(source, reading), rows):
                 names.update(document._cells or {})
         return list(names)
 
@@ -226,26 +228,9 @@ def read_corpus(
     Corpus
         Rows are read as they are needed, so a fault in one raises `CorpusError` only then.
     """
-    options = Options(
-        text_column=as_columns(text_column),
-        label_column=as_columns(label_column),
-        indicator_columns=as_columns(indicator_columns),
-        id_column=as_columns(id_column),
-        ignore_ids=ignore_ids,
-        label_separator=as_characters(label_separator),
-        blank_means_no_label=blank_means_no_label,
-        format=format,
-        encoding=encoding,
-        delimiter=as_characters(delimiter),
-        no_quotes=no_quotes,
-        no_header=no_header,
-        header_line=header_line,
-        sheet=None if sheet is None else str(sheet),
-    )
-    if isinstance(label_names, str | os.PathLike):
-        label_names = read_label_names(Source.of(label_names, encoding))
-    if label_names is not None:
-        options = replace(options, label_names=tuple(map(str, label_names)))
+    options = Options.of(**{name: value for name, value in locals().items() if name != "source"})
+    if format not in (None, *FORMATS):
+        raise CorpusError(f"Unknown format {format!r}. Choose from: {', '.join(FORMATS)}.")
     several = isinstance(source, Iterable) and not isinstance(source, str) and not hasattr(source, "read")
     given: list[Any] = list(cast(Iterable[Any], source)) if several else [source]
     if not given:
@@ -257,7 +242,7 @@ def _open(given: Sequence[Source], options: Options) -> Corpus:
     """Return the corpus of the files, and of the corpus files in the folders."""
     sources, notes = [], []
     for source in given:
-        files, others = _formats.expand(source, options)
+        files, others = expand(source, options)
         sources += files
         if files == [source]:
             continue

@@ -1,17 +1,19 @@
-"""Text with no columns: fastText's labelled lines, plain lines, and whole files."""
+"""Text with no columns: fastText's labelled lines, plain lines, whole files and folders of them."""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from textcat._io.document import Document
+from textcat._io.folders import file_in, files_in
+from textcat._io.labels import PREFIX, BadCell, LabelReader, Labels
+from textcat._io.options import Reading
+from textcat._io.source import Source
 from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
 from textcat._util.messages import quoted
-from textcat.corpus._document import Document
-from textcat.corpus._labels import PREFIX, BadCell, LabelReader, Labels
-from textcat.corpus._options import Reading
-from textcat.corpus._source import BOM, Source
 
 # As in fastText, labels may stand anywhere on the line.
 _LABEL_RUN = re.compile(rf"(?<!\S)((?:{PREFIX}\S*+\s*+)++)")
@@ -85,7 +87,7 @@ def whole_text(source: Source) -> str:
         text = stream.read(MAX_DOCUMENT_CHARACTERS + 1)
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise source.too_long(None)
-    return text.lstrip(BOM).strip()
+    return text.strip()
 
 
 def _filled_lines(source: Source) -> Iterator[tuple[int, str]]:
@@ -94,3 +96,26 @@ def _filled_lines(source: Source) -> Iterator[tuple[int, str]]:
             if len(text) > MAX_DOCUMENT_CHARACTERS:
                 raise source.too_long(line)
             yield line, text
+
+
+def read_folder(source: Source, reading: Reading) -> Iterator[Document]:
+    """Yield a document for each file. Files with the same name and text are one, with each folder's label."""
+    if not source.path.is_dir():
+        raise source.error(None, "not a folder. Check --format.")
+    namesakes = defaultdict(list)
+    for path in files_in(source):
+        namesakes[path.rpartition("/")[2]].append(path)
+    reader = LabelReader(reading.options)
+    for paths in namesakes.values():
+        copies = defaultdict(list)
+        for path in paths:
+            file = file_in(source, path)
+            file.refuse_unreadable()
+            copies[whole_text(file)].append(path)
+        for text, places in copies.items():
+            try:
+                labels = reader.cell([place.rpartition("/")[0] for place in places]) or reader.blank
+            except BadCell as problem:
+                raise file_in(source, places[0]).error(None, str(problem)) from None
+            cells = {"file": places[0], "text": text, "labels": labels} if reading.keep_cells else None
+            yield Document(places[0], text, labels, False, cells)

@@ -13,8 +13,8 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING
 from zlib import crc32
 
+from textcat._io.document import Document
 from textcat._util.messages import count, listing
-from textcat.corpus._document import Document
 from textcat.errors import CorpusError
 
 if TYPE_CHECKING:

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import gzip
 import io
+import json
 import os
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, TypeAlias, cast
 
+from textcat._io.spool import Spool
 from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
-from textcat.corpus._options import PathLike
-from textcat.corpus._spool import Spool
 from textcat.errors import CorpusError
 
+PathLike: TypeAlias = str | os.PathLike[str]
 #: Room for the longest document with every character written as a JSON escape.
 MAX_RECORD_CHARACTERS = 8 * MAX_DOCUMENT_CHARACTERS
-BOM = "\ufeff"
 _SNIFFED_CHARACTERS = 1_000_000
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
 _DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg", ".pptx", ".numbers", ".png", ".jpg")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z")
 
@@ -84,54 +85,48 @@ class Source:
         return CorpusError(f"{self.at(line)}: {problem}")
 
     @contextmanager
-    def binary(self) -> Iterator[IO[bytes]]:
+    def binary(self) -> Iterator[io.BufferedReader[Any]]:
         """Open the file, unpacking gzip."""
         with self.spool.open() if self.spool else open(self.path, "rb") as file, ExitStack() as stack:
             packed = file.peek(2).startswith(b"\x1f\x8b")
             try:
-                yield cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file))) if packed else file
+                yield cast(Any, stack.enter_context(gzip.GzipFile(fileobj=file))) if packed else file
             except (gzip.BadGzipFile, EOFError, zlib.error) as error:
                 raise self.error(None, f"damaged or cut-off gzip data ({error}). Copy it again.") from None
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """Open the file as text, with any kind of line end read as a line feed."""
-        try:
-            with self.binary() as stream, io.TextIOWrapper(stream, self.encoding) as text:
-                yield text
-        except UnicodeError:
-            raise self.encoding_error(self._undecodable_line()) from None
+        with self.binary() as stream:
+            # A byte-order mark settles the encoding.
+            found = json.detect_encoding(stream.peek(4))
+            encoding = found if found in _MARKED or self.encoding == "utf-8" else self.encoding
+            try:
+                yield io.TextIOWrapper(stream, encoding)
+            except UnicodeError as error:
+                raise self._encoding_error(None, error) from None
 
-    def encoding_error(self, line: int | None) -> CorpusError:
-        """Return the error for bytes that are not text in the chosen encoding."""
-        return self.error(
-            line,
-            f"not {self.encoding.upper()} text. Name the file's encoding with --encoding "
-            "(Windows programs often write cp1252 or utf-16), or save it as UTF-8.",
-        )
-
-    def lines(self) -> Iterator[str]:
-        """Yield the lines with their ends, less any byte-order mark."""
+    def lines(self, longest: int = MAX_RECORD_CHARACTERS) -> Iterator[str]:
+        """Yield the lines with their ends; longer ones come in pieces."""
         with self.text() as stream:
             read, number = stream.readline, 0
-            while line := read(MAX_RECORD_CHARACTERS):
-                number += 1
-                if len(line) == MAX_RECORD_CHARACTERS:
-                    raise self.too_long(number)
-                # Files that were joined end to end have marks on later lines too.
-                yield line.lstrip(BOM) if line[0] == BOM else line
+            try:
+                while line := read(longest):
+                    number += 1
+                    if len(line) == MAX_RECORD_CHARACTERS:
+                        raise self.too_long(number)
+                    yield line
+            except UnicodeDecodeError as error:
+                line_ends = error.object.count(b"\n", 0, error.start)
+                raise self._encoding_error(number + 1 + line_ends, error) from None
 
     def first_lines(self, most: int) -> list[str]:
         """Return the first lines, or the start of them if they are very long."""
-        with self.text() as stream:
-            lines: list[str] = []
-            room = _SNIFFED_CHARACTERS
-            while len(lines) < most and (line := stream.readline(room)):
-                lines.append(line.lstrip(BOM))
-                room -= len(line)
-        # UTF-16 of Latin letters passes for UTF-8, with a NUL beside each letter.
-        if lines and 3 * lines[0].count("\0") > len(lines[0]):
-            raise self.encoding_error(1)
+        lines, size = [], 0
+        for line in self.lines(_SNIFFED_CHARACTERS):
+            lines.append(line)
+            if len(lines) == most or (size := size + len(line)) >= _SNIFFED_CHARACTERS:
+                break
         return lines
 
     def refuse_unreadable(self) -> None:
@@ -150,18 +145,9 @@ class Source:
             f"{MAX_DOCUMENT_CHARACTERS:,} characters. Split or shorten it."
         )
 
-    def _undecodable_line(self) -> int | None:
-        # Decoding runs ahead of reading, so the line is found by a second look, which marks bad bytes.
-        line = 1
-        with (
-            self.binary() as stream,
-            io.TextIOWrapper(stream, self.encoding, "surrogateescape") as text,
-            suppress(UnicodeError),
-        ):
-            while block := text.read(1 << 16):
-                try:
-                    block.encode()
-                except UnicodeEncodeError as error:
-                    return line + block.count("\n", 0, error.start)
-                line += block.count("\n")
-        return None
+    def _encoding_error(self, line: int | None, error: UnicodeError) -> CorpusError:
+        return self.error(
+            line,
+            f"not {getattr(error, 'encoding', self.encoding).upper()} text. Name the file's encoding with "
+            "--encoding (Windows programs often write cp1252), or save it as UTF-8.",
+        )

@@ -16,15 +16,15 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Protocol, TypeAlias, cast
 
+from textcat._io import headings
+from textcat._io.document import Document
+from textcat._io.guard import guard
+from textcat._io.labels import format_labels
+from textcat._io.source import PathLike
+from textcat._io.workbook import Typed
 from textcat._util.atomic import atomic_write
 from textcat._util.messages import quoted
 from textcat._util.plain import printable
-from textcat.corpus import _names
-from textcat.corpus._document import Document
-from textcat.corpus._guard import guard
-from textcat.corpus._labels import format_labels
-from textcat.corpus._options import PathLike
-from textcat.corpus._workbook import Typed
 from textcat.errors import TextcatError
 
 if TYPE_CHECKING:
@@ -117,11 +117,11 @@ def _json_array(results: Results) -> Iterator[str]:
 
 def _table(results: Results, columns: Sequence[str]) -> Iterator[list[Any]]:
     """Yield the header and the rows. Earlier predictions give way; the user's own columns never do."""
-    if _names.has_predictions(columns):
-        columns = [name for name in columns if not _names.is_prediction(name)]
+    if headings.has_predictions(columns):
+        columns = [name for name in columns if not headings.is_prediction(name)]
     names = (name.rstrip("\0") for name in columns)
-    yield [f"input_{name}" if _names.is_prediction(name) else name for name in names] + [
-        *_names.PREDICTION_COLUMNS
+    yield [f"input_{name}" if headings.is_prediction(name) else name for name in names] + [
+        *headings.PREDICTION_COLUMNS
     ]
     for document, prediction in results:
         yield [
@@ -180,7 +180,7 @@ def _write_workbook(rows: Iterator[list[Any]], stream: IO[bytes]) -> None:
             sheet.freeze_panes(1, 0)
             sheet.set_row(0, None, workbook.add_format({"bold": True}))
             for column, name in enumerate(header):
-                sheet.set_column(column, column, 20 if _names.text_rank(name) is None else 70)
+                sheet.set_column(column, column, 20 if headings.text_rank(name) is None else 70)
                 _write_cell(sheet, 0, column, name, dates)
             for number, row in enumerate(rows, 1):
                 if number == _SHEET_ROWS:

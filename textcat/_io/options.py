@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
 
+from textcat._io.label_names import read_label_names
+from textcat._io.source import PathLike, Source
 from textcat.errors import CorpusError
 
-FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "parquet", "fasttext", "lines", "text", "folder")
 #: A column's name, or its number from 1.
 Column: TypeAlias = str | int
 Columns: TypeAlias = Column | Iterable[Column] | None
-PathLike: TypeAlias = str | os.PathLike[str]
 
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "none": ""}
 
@@ -39,9 +39,18 @@ class Options:
     header_line: int | None = None
     sheet: str | None = None
 
+    @classmethod
+    def of(cls, label_names: PathLike | Sequence[str] | None = None, **given: Any) -> Options:
+        """Return the options for keywords as a user gives them."""
+        for name, convert in _CONVERTERS.items():
+            if (value := given.pop(name, None)) is not None:
+                given[name] = convert(value)
+        options = cls(**given)
+        if isinstance(label_names, str | os.PathLike):
+            label_names = read_label_names(Source.of(label_names, options.encoding))
+        return options if label_names is None else replace(options, label_names=tuple(map(str, label_names)))
+
     def __post_init__(self) -> None:
-        if self.format not in (None, *FORMATS):
-            raise CorpusError(f"Unknown format {self.format!r}. Choose from: {', '.join(FORMATS)}.")
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise CorpusError(f"--delimiter takes one character or 'tab', not {self.delimiter!r}.")
         if self.label_column and self.indicator_columns:
@@ -67,15 +76,16 @@ class Reading:
     labels: Literal["required", "optional", "ignored"]
     note: Callable[[str], None]
     keep_cells: bool = False
+    #: Whether the rows hold scores, and not texts.
+    scores: bool = False
 
 
-def as_columns(columns: Columns) -> tuple[str, ...]:
-    """Return none, one or several columns as a tuple of names and numerals."""
-    if columns is None:
-        return ()
+def _as_columns(columns: Column | Iterable[Column]) -> tuple[str, ...]:
     return (str(columns),) if isinstance(columns, str | int) else tuple(map(str, columns))
 
 
-def as_characters(option: str | None) -> str | None:
-    """Return the characters that an option gives or spells out, such as ``tab``."""
-    return None if option is None else _SPELLED.get(option.lower(), option)
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("text_column", "label_column", "indicator_columns", "id_column"), _as_columns),
+    **dict.fromkeys(("label_separator", "delimiter"), lambda text: _SPELLED.get(text.lower(), text)),
+    "sheet": str,
+}

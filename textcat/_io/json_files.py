@@ -8,29 +8,30 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
+from textcat._io import headings
+from textcat._io.header import Row
+from textcat._io.options import Reading
+from textcat._io.source import MAX_RECORD_CHARACTERS, Source
 from textcat._util.limits import MAX_NESTING
 from textcat._util.messages import quoted
-from textcat.corpus import _names
-from textcat.corpus._document import Document
-from textcat.corpus._options import Reading
-from textcat.corpus._records import Record, read_records
-from textcat.corpus._source import BOM, MAX_RECORD_CHARACTERS, Source
 from textcat.errors import CorpusError
 
 # Not strict: a tab typed inside a string can only mean a tab.
 _decode = json.JSONDecoder(strict=False).raw_decode
-_NOT_SPACE = re.compile(rf"[^\s{BOM}]")
+# Files that were joined end to end have a byte-order mark between their records.
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _BLOCK = 1 << 16
 
 
-def read_json(source: Source, reading: Reading) -> Iterator[Document]:
-    """Yield the documents of a JSON file, whichever way its records are laid out."""
-    first = next((line.strip() for line in source.first_lines(100) if line.strip()), "")
-    parse = _line_values if first.startswith("{") and first.endswith("}") else _streamed_values
-    return read_records(source, lambda: _records(source, parse(source), reading), reading)
+def json_rows(source: Source, reading: Reading) -> tuple[Source, Iterator[Row]]:
+    """Return the records of a JSON file, whichever way they are laid out."""
+    lines = [line.strip() for line in source.first_lines(100) if line.strip()]
+    ends = lines[0][0] + lines[0][-1] if lines else ""
+    is_lines = ends == "{}" or (ends == "[]" and len(lines) > 1 and reading.scores)
+    return source, _records(source, (_line_values if is_lines else _streamed_values)(source), reading)
 
 
-def _records(source: Source, values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[Record]:
+def _records(source: Source, values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[Row]:
     head = list(islice(values, 2))
     if len(head) == 1 and (name := _wrapped_list(head[0][1], reading)) is not None:
         reading.note(f"{source.name}: reading the records under {quoted(name)}.")
@@ -40,12 +41,11 @@ def _records(source: Source, values: Iterator[tuple[int, Any]], reading: Reading
     for line, value in chain(head, values):
         if type(value) is dict:
             yield line, value
-        elif type(value) is str:
-            yield line, {"text": value}
+        elif type(value) is (list if reading.scores else str):
+            yield line, {"scores" if reading.scores else "text": value}
         else:
-            raise source.error(
-                line, f'found {quoted(value)}, not a record like {{"text": "...", "labels": ["..."]}}.'
-            )
+            example = '{"scores": {"corn": 0.9}}' if reading.scores else '{"text": "...", "labels": ["..."]}'
+            raise source.error(line, f"found {quoted(value)}, not a record like {example}.")
 
 
 def _wrapped_list(value: Any, reading: Reading) -> str | None:
@@ -53,12 +53,14 @@ def _wrapped_list(value: Any, reading: Reading) -> str | None:
     if not isinstance(value, dict):
         return None
     wanted = {name.split(".")[0] for name in reading.options.text_column}
-    if wanted & value.keys() or any(_names.key(name) == "text" for name in value):
+    if wanted & value.keys() or any(headings.key(name) == "text" for name in value):
         return None
     lists = [
         name for name, each in value.items() if isinstance(each, list) and each and type(each[0]) is dict
     ]
-    return lists[0] if len(lists) == 1 and _names.label_rank(lists[0]) is None else None
+    if len(lists) != 1 or headings.label_rank(lists[0]) is not None:
+        return None
+    return None if reading.scores and headings.score_pair(value[lists[0]][0]) else lists[0]
 
 
 def _transposed(value: Any, reading: Reading) -> list[dict[str, Any]]:
@@ -67,7 +69,7 @@ def _transposed(value: Any, reading: Reading) -> list[dict[str, Any]]:
     if not columns or not all(type(each) is dict and each.keys() == columns[0].keys() for each in columns):
         return []
     is_named = any(
-        name in reading.options.text_column or _names.text_rank(name) is not None for name in value
+        name in reading.options.text_column or headings.text_rank(name) is not None for name in value
     )
     if not is_named or "." in "".join(reading.options.text_column):
         return []
@@ -91,9 +93,9 @@ def _check_nesting(source: Source, line: int, value: Any) -> None:
 def _line_values(source: Source) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(source.lines(), 1):
         if line[:1] != "{":
-            line = line.strip()
-            if not line:
+            if not (start := _NOT_SPACE.search(line)):
                 continue
+            line = line[start.start() :]
         try:
             value, end = _decode(line)
             if (rest := line[end:]) != "\n" and rest.strip() not in ("", ","):

@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from textcat.corpus._document import Document
-from textcat.corpus._options import Reading
-from textcat.corpus._records import Record, read_records
-from textcat.corpus._source import Source
+from textcat._io.header import Row
+from textcat._io.options import Reading
+from textcat._io.source import Source
 
 
-def read_parquet(source: Source, reading: Reading) -> Iterator[Document]:
-    """Yield the documents of a Parquet file, a batch of rows at a time."""
-    source = replace(source, unit="row")
-    return read_records(source, lambda: _records(source), reading)
+def parquet_rows(source: Source, reading: Reading) -> tuple[Source, Iterator[Row]]:
+    """Return the records of a Parquet file, which are read a batch at a time."""
+    return replace(source, unit="row"), _records(source)
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: Source) -> Iterator[Row]:
     try:
         import pyarrow
         import pyarrow.parquet

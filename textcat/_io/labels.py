@@ -7,11 +7,11 @@ import json
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
+from textcat._io.options import Options
 from textcat._util.messages import quoted
-from textcat.corpus._options import Options
 
 Labels: TypeAlias = tuple[str, ...] | None
 
@@ -106,7 +106,7 @@ class LabelReader:
                 ) from None
             filled = filled or flag is not None
             if flag:
-                labels.append(_tidy(name))
+                labels.append(tidy(name))
         return tuple(dict.fromkeys(labels)) if filled else self.blank
 
     def doubt(self, rows: int) -> str | None:
@@ -193,23 +193,24 @@ class LabelReader:
                     "with --label-names FILE."
                 )
             items = [place for place, item in enumerate(items) if item]
-        labels = filter(None, map(_label, items))
+        labels = filter(None, map(as_label, items))
         return tuple(dict.fromkeys(labels if self._names is None else map(self._named, labels)))
 
     def _named(self, label: str) -> str:
         names = self._names or ()
         if label.isdecimal() and len(label) < 10 and int(label) < len(names) and names[int(label)].strip():
-            return _tidy(names[int(label)])
-        if label in map(_tidy, names):
+            return tidy(names[int(label)])
+        if label in map(tidy, names):
             return label
         raise BadCell(
             f"the label {quoted(label)} is not among --label-names, which has 0 to {len(names) - 1}."
         )
 
 
-def _label(item: Any) -> str:
+def as_label(item: Any) -> str:
+    """Return the name that a value stands for, whether it comes from a file or from Python."""
     if isinstance(item, str):
-        return _tidy(item)
+        return tidy(item)
     if isinstance(item, bool):
         return str(item).lower()
     if isinstance(item, int) or (isinstance(item, float) and item == item):
@@ -219,7 +220,21 @@ def _label(item: Any) -> str:
     )
 
 
-def _tidy(label: str) -> str:
+def respeller(known: Iterable[str]) -> Callable[[Iterable[str]], tuple[str, ...]]:
+    """Return a function that spells labels as a model does, which may know ``true`` as ``True``."""
+
+    def form(name: str) -> str:
+        return name.lower() if name.lower() in ("true", "false") else tidy(name)
+
+    names = set(map(str, known))
+    forms = {form(name): name for name in sorted(names)}
+    return lambda labels: tuple(
+        sorted({each if each in names else forms.get(form(each), each) for each in labels})
+    )
+
+
+def tidy(label: str) -> str:
+    """Return a label less the differences that cannot be seen."""
     label = label.replace("\xa0", " ").replace("\ufeff", "").replace("\u200b", "")
     return unicodedata.normalize("NFC", label.strip())
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from textcat.corpus._document import Document
-from textcat.corpus._source import Source
+from textcat._io.document import Document
+from textcat._io.source import Source
 from textcat.errors import CorpusError
 
 _LARGEST_FILE = 1_000_000

@@ -9,12 +9,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any
 
+from textcat._io.header import Row, named_header, take_head
+from textcat._io.options import Reading
+from textcat._io.source import Source
 from textcat._util.messages import listing, quoted
-from textcat.corpus._document import Document
-from textcat.corpus._header import Row, named_header
-from textcat.corpus._options import Reading
-from textcat.corpus._source import Source
-from textcat.corpus._table import read_table, take_head
 from textcat.errors import CorpusError
 
 if TYPE_CHECKING:
@@ -30,8 +28,8 @@ class Typed(str):
     value: Any
 
 
-def read_workbook(source: Source, reading: Reading) -> Iterator[Document]:
-    """Yield the documents of one sheet."""
+def workbook_rows(source: Source, reading: Reading) -> tuple[Source, Iterator[Row]]:
+    """Return the rows of one sheet."""
     from python_calamine import CalamineWorkbook
 
     with source.binary() as stream, _as_damage(source):
@@ -41,9 +39,9 @@ def read_workbook(source: Source, reading: Reading) -> Iterator[Document]:
             sheet = _choose_sheet(source, workbook, reading)
             has_others = len(workbook.sheet_names) > 1
     if sheet is None:
-        return iter(())
+        return source, iter(())
     name = f"{source.name}, sheet {quoted(sheet.name)}" if has_others else source.name
-    return read_table(replace(source, name=name, unit="row"), _rows(source, sheet), reading)
+    return replace(source, name=name, unit="row"), _rows(source, sheet)
 
 
 @contextmanager

@@ -10,13 +10,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from textcat._io import headings
+from textcat._io.header import Row, filled, named_header, take_head
+from textcat._io.options import Options, Reading
+from textcat._io.source import Source
 from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
-from textcat.corpus import _names
-from textcat.corpus._document import Document
-from textcat.corpus._header import Row, filled, named_header
-from textcat.corpus._options import Options, Reading
-from textcat.corpus._source import Source
-from textcat.corpus._table import read_table, take_head
 from textcat.errors import CorpusError
 
 # In a table of one column nothing separates cells, so an unquoted comma is part of the text.
@@ -35,15 +33,15 @@ class Guess(NamedTuple):
     delimiter: str
 
 
-def read_delimited(source: Source, reading: Reading, usual: str = ",") -> Iterator[Document]:
-    """Yield the documents of a delimited file."""
+def delimited_rows(source: Source, reading: Reading, usual: str = ",") -> tuple[Source, Iterator[Row]]:
+    """Return the rows of a delimited file."""
     options = reading.options
     evidence, regularity, delimiter = (
         Guess(3, 1, options.delimiter) if options.delimiter else guess_delimiter(source, options, usual)
     )
-    if not (evidence or regularity or options.text_column) and reading.labels == "ignored":
+    if not (evidence or regularity or options.text_column or reading.scores) and reading.labels == "ignored":
         delimiter = _NO_DELIMITER  # Bare texts, some with commas in them.
-    return read_table(source, _rows(source, source.lines(), delimiter, options), reading)
+    return source, _rows(source, source.lines(), delimiter, options)
 
 
 def guess_delimiter(source: Source, options: Options, usual: str) -> Guess:
@@ -52,7 +50,10 @@ def guess_delimiter(source: Source, options: Options, usual: str) -> Guess:
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])) and declared[1] != '"':
         return Guess(3, 1, declared[1])
     first = next((line.strip(' "\n') for line in lines if line.strip()), "")
-    is_text_name = first in options.text_column or _names.text_rank(first) in (_names.FIRST, _names.USUAL)
+    is_text_name = first in options.text_column or headings.text_rank(first) in (
+        headings.FIRST,
+        headings.USUAL,
+    )
     is_text_name = is_text_name and not re.search("[,;|\t]", first)
     guesses, has_one_name = [], False
     for delimiter in dict.fromkeys((usual, "\t", ",", ";", "|")):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 PREDICTION_COLUMNS = ("predicted_labels", "confidence", "probability", "needs_review")
 
@@ -28,6 +29,8 @@ _LABELS = {**dict.fromkeys(_CLASSES.split(), USUAL), **dict.fromkeys(("label", "
 # No hints for ids: rows that share a "customer id" must not replace each other.
 _ID = {**dict.fromkeys(_IDS.split(), USUAL), "id": FIRST}
 _GUESSED = frozenset(("predicted", "pred", "prediction", "suggested", "num", "n", "has"))
+_PAIR_NAMES = ("label", "name", "category", "id", "_id")
+_PAIR_SCORES = ("score", "probability", "_score")
 _LONGEST_NAME = 200
 
 
@@ -78,6 +81,14 @@ def has_predictions(names: Iterable[str]) -> bool:
     keys = set(map(key, names))
     # Whoever corrects the labels may well rename their column.
     return "predictedlabels" in keys or keys.issuperset(map(key, PREDICTION_COLUMNS[1:]))
+
+
+def score_pair(item: Any) -> Sequence[Any] | None:
+    """Return the name and the score in ``["corn", 0.9]`` or ``{"label": "corn", "score": 0.9}``."""
+    if type(item) is not dict:
+        return item if type(item) in (list, tuple) and len(item) == 2 else None
+    found = [next((key for key in keys if key in item), None) for keys in (_PAIR_NAMES, _PAIR_SCORES)]
+    return None if None in found else [item[key] for key in found]
 
 
 def _rank(name: str, ranks: dict[str, int]) -> int | None:

@@ -1,0 +1,1 @@
+"""One table reader, one label reader, and the writers."""

@@ -1,0 +1,78 @@
+"""Which files a folder stands for."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NoReturn
+
+from textcat._io.formats import SUFFIXES
+from textcat._io.labels import PREFIX
+from textcat._io.options import Options
+from textcat._io.source import Source
+from textcat._util.messages import listing
+
+_LITTER = frozenset(("thumbs.db", "desktop.ini", "__macosx", "_success"))
+
+
+def files_in(folder: Source) -> list[str]:
+    """Return the relative paths of a folder's files, in order, less the hidden ones."""
+
+    def fail(error: OSError) -> NoReturn:
+        raise error
+
+    def is_shown(name: str) -> bool:
+        return not name.startswith((".", "~$")) and name.lower() not in _LITTER
+
+    paths = []
+    for parent, folders, names in os.walk(folder.path, onerror=fail, followlinks=True):
+        here = Path(parent).resolve()
+        # A link back to a folder above would never end.
+        above = {here, *(each.resolve() for each in Path(parent).parents)}
+        folders[:] = [name for name in folders if is_shown(name) and (here / name).resolve() not in above]
+        prefix = Path(parent).relative_to(folder.path).as_posix()
+        paths += [name if prefix == "." else f"{prefix}/{name}" for name in names if is_shown(name)]
+    return sorted(paths)
+
+
+def file_in(folder: Source, path: str) -> Source:
+    """Return the source for one of `files_in`."""
+    file = replace(folder, path=folder.path / path, name=os.path.join(folder.name, path))
+    if not file.path.is_file():
+        raise file.error(None, "not a file that can be read. Is it a broken link?")
+    return file
+
+
+def expand(source: Source, options: Options) -> tuple[list[Source], list[Source]]:
+    """Return a folder's corpus files and its other files, or the source alone if it is anything else."""
+    if not source.path.is_dir() or options.format in ("folder", "text"):
+        return [source], []
+    paths = files_in(source)
+    if not paths:
+        raise source.error(None, "the folder has no files.")
+    if options.format:
+        return [file_in(source, path) for path in paths], []
+    corpora = {path for path in paths if _is_corpus_file(source, path)}
+    others = [path for path in paths if path not in corpora]
+    if not corpora:
+        return [source], []
+    if any("/" in path for path in others):
+        raise source.error(
+            None,
+            f"holds both folders of documents and corpus files ({listing(sorted(corpora), most=3)}). "
+            "Name the files to read, or use --format folder to take every file for a document.",
+        )
+    return [file_in(source, path) for path in sorted(corpora)], [file_in(source, path) for path in others]
+
+
+def _is_corpus_file(folder: Source, path: str) -> bool:
+    file = file_in(folder, path)
+    if file.suffix in SUFFIXES:
+        return True
+    if "/" in path:
+        return False
+    with replace(file, encoding="latin-1").text() as stream, suppress(UnicodeError):
+        return stream.read(16).lstrip().startswith(PREFIX)
+    return False

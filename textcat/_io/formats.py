@@ -1,0 +1,98 @@
+"""The formats that can be read, and how a file's own is told."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from textcat._io.delimited import delimited_rows, guess_delimiter
+from textcat._io.header import Row
+from textcat._io.json_files import json_rows
+from textcat._io.labels import PREFIX
+from textcat._io.options import Reading
+from textcat._io.parquet import parquet_rows
+from textcat._io.source import Source
+from textcat._io.table import FindHeader, Table, as_table
+from textcat._io.workbook import workbook_rows
+
+
+class Format(NamedTuple):
+    """How a kind of file is known and read."""
+
+    #: Returns the source as messages should name it, and the rows. None for a format with no columns.
+    rows: Callable[[Source, Reading], tuple[Source, Iterator[Row]]] | None = None
+    suffixes: tuple[str, ...] = ()
+    #: The bytes that such a file starts with.
+    signatures: tuple[bytes, ...] = ()
+
+
+FORMATS = {
+    "csv": Format(delimited_rows, (".csv",)),
+    "tsv": Format(partial(delimited_rows, usual="\t"), (".tsv", ".tab")),
+    "jsonl": Format(json_rows, (".jsonl", ".ndjson")),
+    "json": Format(json_rows, (".json",)),
+    "xlsx": Format(
+        workbook_rows, (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+    ),
+    "parquet": Format(parquet_rows, (".parquet",), (b"PAR1\x15",)),
+    **dict.fromkeys(("fasttext", "lines", "text", "folder"), Format()),
+}
+SUFFIXES = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
+_PROSE_SUFFIXES = (".md", ".rst", ".eml", ".html", ".htm")
+_FASTTEXT_START = re.compile(rf'"?(?:{PREFIX}[^\s,;"]++\s++)++\S')
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]\s*$))')
+
+
+def open_table(source: Source, reading: Reading, format: str, find_header: FindHeader) -> Table | None:
+    """Return a file's table, or None if it is empty. A format with no columns is read as TSV."""
+    rows = FORMATS[format].rows or partial(delimited_rows, usual="\t")
+    return as_table(partial(rows, source, reading), reading, find_header)
+
+
+def format_of(source: Source, reading: Reading) -> str:
+    """Return the format that the options give, or else the one that the content and the name show."""
+    options = reading.options
+    if source.path.is_dir():
+        return "folder"
+    if options.format:
+        return options.format
+    source.refuse_unreadable()
+    with source.binary() as stream:
+        start = stream.peek(8)
+    for name, format in FORMATS.items():
+        if start.startswith(format.signatures):
+            return name
+    if name := SUFFIXES.get(source.suffix, ""):
+        # Data for fastText is often saved from a table, under a table's name.
+        is_fasttext = name in ("csv", "tsv") and _FASTTEXT_START.match("".join(source.first_lines(1)))
+        return "fasttext" if is_fasttext and not (options.delimiter or options.text_column) else name
+    if source.suffix in _PROSE_SUFFIXES:
+        return "text"
+    lines = source.first_lines(200)
+    if _JSON_START.match("".join(lines)):
+        return "jsonl"
+    if _is_fasttext(lines) and guess_delimiter(source, options, "\t").evidence < 2:
+        return "fasttext"
+    return "tsv" if _is_table(source, lines, reading) else "lines"
+
+
+def _is_fasttext(lines: list[str]) -> bool:
+    return any(line.lstrip().startswith(PREFIX) for line in lines) or (
+        2 * sum(PREFIX in line for line in lines) > sum(1 for line in lines if line.strip())
+    )
+
+
+def _is_table(source: Source, lines: list[str], reading: Reading) -> bool:
+    options = reading.options
+    if options.text_column or options.delimiter or options.header_line or options.no_header:
+        return True
+    if lines and lines[0].strip().strip('"').lower() == "text":
+        return True
+    evidence, regularity, delimiter = guess_delimiter(source, options, "\t")
+    if evidence >= 2:
+        return True
+    # Lines of prose often have a comma each, so regular rows alone do not make a table of them.
+    is_tabbed = delimiter == "\t" and sum("\t" in line.strip() for line in lines) > 1
+    return regularity > 0 and (evidence >= 1 or is_tabbed or reading.labels == "required")

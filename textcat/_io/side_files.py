@@ -1,0 +1,43 @@
+"""Small files that describe a corpus, such as a list of its categories."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from textcat._io import headings
+from textcat._io.formats import FORMATS, format_of, open_table
+from textcat._io.header import Row
+from textcat._io.labels import tidy
+from textcat._io.options import Options, Reading
+from textcat._io.source import Source
+from textcat.errors import TextcatWarning
+
+
+def read_side_file(source: Source, column: str = "name") -> list[tuple[int, dict[str, str]]]:
+    """Return each row's line, and its cells by `headings.key`. A bare list of names is read as ``column``."""
+
+    def find_header(head: Sequence[Row], _: Options) -> tuple[int, bool, bool]:
+        found = [i for i, (_, cells) in enumerate(head[:30]) if column in map(headings.key, cells)]
+        return (found[0], True, True) if found else (0, False, True)
+
+    def text(cell: Any) -> str:
+        return ", ".join(map(text, cell)) if type(cell) is list else "" if cell is None else tidy(str(cell))
+
+    lines = Reading(
+        Options(), "ignored", lambda message: warnings.warn(message, TextcatWarning, stacklevel=2)
+    )
+    reading = Reading(Options(text_column=(column,)), "required", lines.note)
+    format = format_of(source, reading)
+    table = open_table(source, reading, format, find_header) if FORMATS[format].rows else None
+    if table is None or (not table.has_header and FORMATS[format_of(source, lines)].rows is None):
+        is_text = table is not None or format not in ("xlsx", "parquet", "json", "jsonl")
+        names = enumerate(map(tidy, source.lines() if is_text else ()), 1)
+        return [(line, {column: name}) for line, name in names if name]
+    table.widen()
+    keys = list(map(headings.key, table.names))
+    if keys == ["text"] or not table.has_header:
+        keys[0] = column
+    rows = table.rows(range(len(keys)))
+    return [(line, {key: text(row[table.key(i)]) for i, key in enumerate(keys)}) for line, row in rows]
