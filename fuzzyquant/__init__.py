@@ -11,6 +11,7 @@ import typing as _typing
 from fuzzyquant import (
     hedges,
     integrals,
+    learning,
     measures,
     membership,
     norms,
@@ -21,6 +22,7 @@ from fuzzyquant import (
 )
 from fuzzyquant.hedges import *  # noqa: F403
 from fuzzyquant.integrals import *  # noqa: F403
+from fuzzyquant.learning import *  # noqa: F403
 from fuzzyquant.measures import *  # noqa: F403
 from fuzzyquant.membership import *  # noqa: F403
 from fuzzyquant.norms import *  # noqa: F403
@@ -33,6 +35,7 @@ from fuzzyquant.symbolic import Verdict
 __all__ = ["Verdict"]
 __all__ += hedges.__all__
 __all__ += integrals.__all__
+__all__ += learning.__all__
 __all__ += measures.__all__
 __all__ += membership.__all__
 __all__ += norms.__all__
@@ -42,12 +45,13 @@ __all__ += serialize.__all__
 __all__ += summaries.__all__
 
 if _typing.TYPE_CHECKING:
+    from fuzzyquant import estimators as estimators
     from fuzzyquant import plot as plot
     from fuzzyquant import strategies as strategies
 else:
 
     def __getattr__(name):
-        # These two bring matplotlib and Hypothesis, so they load on first use.
-        if name in ("plot", "strategies"):
+        # These bring scikit-learn, matplotlib and Hypothesis, so they load on first use.
+        if name in ("estimators", "plot", "strategies"):
             return _importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

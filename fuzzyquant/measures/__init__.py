@@ -10,6 +10,7 @@ from fuzzyquant.measures._nearest import nearest_measure
 from fuzzyquant.measures._possibility import NecessityMeasure, PossibilityMeasure
 from fuzzyquant.measures._properties import check_property
 from fuzzyquant.measures._quantified import QuantifiedMeasure
+from fuzzyquant.measures._random import random_measure
 from fuzzyquant.measures._report import Report, Violation
 from fuzzyquant.measures._table import FunctionMeasure, TableMeasure
 from fuzzyquant.measures._transforms import mobius_transform, zeta_transform
@@ -35,5 +36,6 @@ __all__ = [
     "fit_measure",
     "mobius_transform",
     "nearest_measure",
+    "random_measure",
     "zeta_transform",
 ]

@@ -12,6 +12,7 @@ import numpy as np
 from fuzzyquant._notation import printable
 from fuzzyquant.integrals import explain_sugeno
 from fuzzyquant.integrals._integrals import Values
+from fuzzyquant.learning import PreferenceFit
 from fuzzyquant.measures import Measure, Report, check_axioms
 from fuzzyquant.measures._base import labels, require_measure, require_single
 from fuzzyquant.measures._elements import Names, bits, indices_of
@@ -22,7 +23,7 @@ from fuzzyquant.measures._transforms import bitmasks_by_size
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["interaction", "lattice", "shapley", "sugeno"]
+__all__ = ["importance_ranges", "interaction", "lattice", "shapley", "sugeno"]
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#B8B8B8"
@@ -153,6 +154,43 @@ def shapley(measure: Measure, *, top: int = 20, ax: Axes | None = None) -> Axes:
     ax.set(xlabel="Shapley value (dashed: an equal share)", ylim=(len(shown) - 0.4, -0.6))
     ax.set_title(f"Importance{_part(len(shown), measure.n)}")
     ax.margins(x=0.15)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def importance_ranges(found: PreferenceFit, *, top: int = 20, ax: Axes | None = None) -> Axes:
+    """Draw the range of each criterion's importance over all the measures that fit some preferences.
+
+    >>> from fuzzyquant import fit_preferences
+    >>> found = fit_preferences([[1, 0], [0, 1]], importance={0: (0.625, 0.875)})
+    >>> [float(bar.get_width()) for bar in importance_ranges(found).patches]
+    [0.25, 0.25]
+
+    A dot marks the importance under the chosen measure.
+
+    Parameters
+    ----------
+    found : PreferenceFit
+        What `fit_preferences` returned.
+    top : int
+        The most criteria to show.
+    ax : Axes, optional
+    """
+    if not isinstance(found, PreferenceFit):
+        raise TypeError(f"Expected what fit_preferences returns, not a {type(found).__name__}.")
+    measure = found.measure
+    _require_drawable(measure, top, "importance_ranges")
+    values = to_floats(measure.shapley())
+    shown = np.argsort(-values.round(12), stable=True)[:top]
+    (low, high), places = found.importance_ranges()[shown].T, range(len(shown))
+    ax = _axes(ax, 5.5, 0.3 * len(shown) + 1.5)
+    ax.use_sticky_edges = False
+    ax.barh(places, high - low, 0.5, low, color=BLUE, alpha=0.45)
+    ax.plot(values[shown], places, "o", color="black", markersize=5)
+    ax.axvline(1 / measure.n, color=GREY, linestyle="--", zorder=0)
+    ax.set_yticks(places, _tick_labels(measure, shown), parse_math=False)
+    ax.set(xlabel="Shapley value\n(dot: chosen; dashed: equal share)", ylim=(len(shown) - 0.4, -0.6))
+    ax.set_title(f"Possible importance{_part(len(shown), measure.n)}")
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 

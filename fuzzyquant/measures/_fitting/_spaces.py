@@ -180,8 +180,8 @@ def within_limits(n: int, k: int) -> bool:
     return (n << (n - 1)) * sum(comb(n, size) for size in range(1, k + 1)) <= _MAX_CONSTRAINT_ENTRIES
 
 
-def space_of(n: int, k_additive: int | None) -> Space:
-    """Return the measures on n elements in which at most so many interact at a time."""
+def read_additivity(n: int, k_additive: int | None) -> int:
+    """Return how many of n elements may interact at a time, if that is within the limits."""
     if k_additive is not None and not (isinstance(k_additive, int | np.integer) and k_additive >= 1):
         raise ValueError(f"k_additive is {k_additive!r}, but it must be a whole number, at least 1, or None.")
     k = int(min(k_additive or n, n))
@@ -191,6 +191,11 @@ def space_of(n: int, k_additive: int | None) -> Space:
             f"{MAX_FULL_ELEMENTS} for a full one, 12 with k_additive=3, and {MAX_PAIRWISE_ELEMENTS} with "
             "k_additive=2; k_additive=1 has none."
         )
+    return k
+
+
+def space_of(n: int, k_additive: int | None) -> Space:
+    k = read_additivity(n, k_additive)
     return Tables(n) if k == n > 1 else Terms(n, k)
 
 

@@ -1,0 +1,15 @@
+"""Measures and quantifiers learnt from what people say: preferences, survey answers and examples."""
+
+from fuzzyquant.learning._conflicts import InconsistentPreferences
+from fuzzyquant.learning._owa import fit_owa, from_orness
+from fuzzyquant.learning._preferences import PreferenceFit, fit_preferences
+from fuzzyquant.learning._survey import fit_quantifier
+
+__all__ = [
+    "InconsistentPreferences",
+    "PreferenceFit",
+    "fit_owa",
+    "fit_preferences",
+    "fit_quantifier",
+    "from_orness",
+]
