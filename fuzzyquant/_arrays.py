@@ -109,3 +109,16 @@ def within(array: FloatArray, low: float, high: float, *, name: str, rule: str) 
     if bad.any():
         raise ValueError(f"{first_offender(array, bad, name)}, but {rule}.")
     return np.asarray(np.clip(array, low, high))
+
+
+def running_sum(values: FloatArray) -> FloatArray:
+    """Return the running totals along the last axis, with what each addition rounded off put back.
+
+    A plain total of ten thousand tenths drifts past a crisp quantifier's jump. `np.longdouble` is no cure,
+    as on Apple silicon and Windows it is only a double.
+    """
+    totals = np.cumsum(values, axis=-1)
+    before, after, added = totals[..., :-1], totals[..., 1:], values[..., 1:]
+    taken = after - before
+    after += np.cumsum((before - (after - taken)) + (added - taken), axis=-1)  # Knuth's two-sum
+    return totals

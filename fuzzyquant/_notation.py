@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fuzzyquant._numbers import as_code, as_text
-from fuzzyquant.norms import Connective
+
+if TYPE_CHECKING:
+    from fuzzyquant.norms import Connective
 
 HEDGES = {"very": Fraction(2), "somewhat": Fraction(1, 2), "extremely": Fraction(3)}
 _HEDGE_NAMES = {exponent: name for name, exponent in HEDGES.items()}

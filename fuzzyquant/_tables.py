@@ -26,13 +26,7 @@ def _fields_of(data: Any) -> list[Any]:
 
 def labels_of(data: Any) -> list[Any] | None:
     """Return the labels of a mapping, a Series or a data frame's columns, where they are names."""
-    if fields := _fields_of(data):
-        labels = fields
-    elif hasattr(type(data), "columns"):
-        labels = list(data.columns)
-    elif hasattr(data, "keys"):
-        labels = list(data.keys())
-    else:
+    if (labels := column_names(data)) is None:
         return None
     return labels if isinstance(data, Mapping) or any(isinstance(label, str) for label in labels) else None
 
@@ -60,6 +54,8 @@ def side_by_side(columns: Sequence[Any], *, name: str) -> Any:
     """Stack numbers, or arrays that broadcast together, along a new last axis."""
     if all(np.isscalar(column) for column in columns):
         return columns
+    first = next((column for column in columns if row_labels(column) is not None), None)
+    columns = [column if first is None else aligned_rows(column, first, name=name) for column in columns]
     try:
         return np.stack(np.broadcast_arrays(*map(unmasked, columns)), axis=-1)
     except ValueError:
@@ -87,6 +83,15 @@ def _reordering(labels: list[Any] | None, wanted: list[Any] | None, name: str) -
     if len(labels) == len(wanted) and counted in (labels, wanted) and set(labels) != set(wanted):
         return None
     return _places(labels, wanted, name=name, entry="entry")
+
+
+def column_names(table: Any) -> list[Any] | None:
+    """Return the names of a table's columns, of whatever type, or None if it is no table."""
+    if hasattr(type(table), "collect"):
+        raise TypeError("The table is a lazy query. Call its collect() first.")
+    if hasattr(table, "keys"):
+        return list(table.keys())
+    return _fields_of(table) or (list(table.columns) if hasattr(type(table), "columns") else None)
 
 
 def row_labels(table: Any) -> list[Any] | None:
@@ -123,6 +128,8 @@ def matched(sets: Mapping[str, Any], *, chooser: str | None = None) -> list[Any]
     They must have the same elements, except that the set named `chooser` picks its own from the others.
     """
     found = dict(sets)
+    if all(type(data) in (np.ndarray, list) and not _fields_of(data) for data in sets.values()):
+        return list(found.values())
     labels = {name: each for name, data in sets.items() if (each := _element_labels(data)) is not None}
     leader = chooser if chooser in labels else next(iter(labels), "")
     frames = [sets[name] for name in labels if getattr(sets[name], "ndim", 0) == 2]

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import TOLERANCE, FloatArray, as_floats, within
 from fuzzyquant._numbers import Number, as_code, as_text, exact, from_text, positive
+from fuzzyquant._tables import matched
 
 __all__ = ["Connective", "conjunction", "disjunction"]
 
@@ -94,10 +95,7 @@ class Connective:
     disjunctive: bool = False
 
     def __call__(self, a: ArrayLike, b: ArrayLike) -> FloatArray:
-        return self._apply(
-            within(as_floats(a, name="a"), 0.0, 1.0, name="a", rule=_DEGREE_RULE),
-            within(as_floats(b, name="b"), 0.0, 1.0, name="b", rule=_DEGREE_RULE),
-        )
+        return self._apply(*_read_pair(a, b))
 
     def _apply(self, a: FloatArray, b: FloatArray) -> FloatArray:
         formula = _FORMULAS[self.name]
@@ -114,6 +112,11 @@ class Connective:
     def __repr__(self) -> str:
         parameter = "" if self.parameter is None else f", parameter={as_code(self.parameter)}"
         return f"{'disjunction' if self.disjunctive else 'conjunction'}({self.name!r}{parameter})"
+
+
+def _read_pair(a: ArrayLike, b: ArrayLike) -> list[FloatArray]:
+    pair = zip("ab", matched({"a": a, "b": b}), strict=True)
+    return [within(as_floats(x, name=name), 0.0, 1.0, name=name, rule=_DEGREE_RULE) for name, x in pair]
 
 
 def conjunction(name: str | Connective = "minimum", *, parameter: Number | None = None) -> Connective:

@@ -1,7 +1,23 @@
 """Fuzzy integrals and ordered weighted averages, batched over the leading axes of both arguments."""
 
-from fuzzyquant.integrals._explain import SugenoExplanation, explain_sugeno
+from fuzzyquant.integrals._explain import (
+    ChoquetExplanation,
+    SugenoExplanation,
+    explain_choquet,
+    explain_sugeno,
+)
 from fuzzyquant.integrals._integrals import choquet, shilkret, sipos, sugeno
 from fuzzyquant.integrals._owa import owa, wowa
 
-__all__ = ["SugenoExplanation", "choquet", "explain_sugeno", "owa", "shilkret", "sipos", "sugeno", "wowa"]
+__all__ = [
+    "ChoquetExplanation",
+    "SugenoExplanation",
+    "choquet",
+    "explain_choquet",
+    "explain_sugeno",
+    "owa",
+    "shilkret",
+    "sipos",
+    "sugeno",
+    "wowa",
+]

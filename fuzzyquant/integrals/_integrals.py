@@ -8,7 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fuzzyquant._arrays import omits
 from fuzzyquant.integrals import _ranked, _unsorted
+from fuzzyquant.integrals._missing import over_known
 from fuzzyquant.measures._base import Measure, require_measure
 from fuzzyquant.measures._elements import abridged, aligned
 from fuzzyquant.measures._numbers import (
@@ -40,7 +42,7 @@ def prepare(values: Values, measure: Measure, read: Callable[..., Numbers]) -> t
     return _ranked.same_arithmetic(array, measure)
 
 
-def sugeno(values: Values, measure: Measure) -> Any:
+def sugeno(values: Values, measure: Measure, *, nan_policy: str = "raise") -> Any:
     """Return the highest level that both the values and their coalition reach.
 
     >>> from fuzzyquant import TableMeasure
@@ -53,19 +55,24 @@ def sugeno(values: Values, measure: Measure) -> Any:
         Degrees in [0, 1]. Labelled values are matched to the measure's names, where it has any.
     measure : Measure
         One measure, or a batch that broadcasts with the leading axes of the values.
+    nan_policy : {"raise", "omit"}
+        With "omit", a row is integrated over its known elements K alone, by the measure μ(A) / μ(K). A
+        `QuantifiedMeasure` takes its shares of the known weight. The result is NaN where μ(K) is 0.
 
     Returns
     -------
     float, or ndarray of shape (...)
         Fractions where the values and the measure are fractions.
     """
+    if omits(nan_policy):
+        return over_known(sugeno, values, measure)
     array, measure = prepare(values, measure, read_degrees)
     if _unsorted.pays(array, measure):
         return _unsorted.max_of(np.minimum, array, to_floats(measure._table()))
     return unwrap(_ranked.integrate(array, measure, _ranked.max_min))
 
 
-def shilkret(values: Values, measure: Measure) -> Any:
+def shilkret(values: Values, measure: Measure, *, nan_policy: str = "raise") -> Any:
     """Return the largest product of a level and the measure of the coalition that reaches it.
 
     >>> from fuzzyquant import TableMeasure
@@ -77,18 +84,22 @@ def shilkret(values: Values, measure: Measure) -> Any:
     values : array_like of shape (..., n), data frame or mapping
         Numbers that are not negative.
     measure : Measure
+    nan_policy : {"raise", "omit"}
+        As for `sugeno`.
 
     Returns
     -------
     float, or ndarray of shape (...)
     """
+    if omits(nan_policy):
+        return over_known(shilkret, values, measure)
     array, measure = prepare(values, measure, read_nonnegative)
     if _unsorted.pays(array, measure):
         return _unsorted.max_of(np.multiply, array, to_floats(measure._table()))
     return unwrap(_ranked.integrate(array, measure, _ranked.max_product))
 
 
-def choquet(values: Values, measure: Measure) -> Any:
+def choquet(values: Values, measure: Measure, *, nan_policy: str = "raise") -> Any:
     """Return the mean of the values, each weighted by what its element adds to those above it.
 
     >>> from fuzzyquant import TableMeasure
@@ -101,16 +112,20 @@ def choquet(values: Values, measure: Measure) -> Any:
         Finite numbers of either sign. Labelled values are matched to the measure's names, where it has any.
     measure : Measure
         One measure, or a batch that broadcasts with the leading axes of the values.
+    nan_policy : {"raise", "omit"}
+        As for `sugeno`.
 
     Returns
     -------
     float, or ndarray of shape (...)
         Fractions where the values and the measure are fractions.
     """
+    if omits(nan_policy):
+        return over_known(choquet, values, measure)
     return unwrap(_choquet(*prepare(values, measure, read_finite)))
 
 
-def sipos(values: Values, measure: Measure) -> Any:
+def sipos(values: Values, measure: Measure, *, nan_policy: str = "raise") -> Any:
     """Return the Choquet integral of the gains less that of the losses: Šipoš's symmetric integral.
 
     >>> from fuzzyquant import TableMeasure
@@ -122,11 +137,15 @@ def sipos(values: Values, measure: Measure) -> Any:
     values : array_like of shape (..., n), data frame or mapping
         Finite numbers on a scale whose 0 is neutral.
     measure : Measure
+    nan_policy : {"raise", "omit"}
+        As for `sugeno`.
 
     Returns
     -------
     float, or ndarray of shape (...)
     """
+    if omits(nan_policy):
+        return over_known(sipos, values, measure)
     array, measure = prepare(values, measure, read_finite)
     zero = like(0, array)
     return unwrap(_choquet(np.maximum(array, zero), measure) - _choquet(np.maximum(-array, zero), measure))

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyquant._arrays import BoolArray, IntArray
+from fuzzyquant._arrays import TOLERANCE, BoolArray, IntArray, omits
+from fuzzyquant._tables import matched
 from fuzzyquant.integrals._integrals import Values, choquet
+from fuzzyquant.integrals._missing import over_weighted, split_known
 from fuzzyquant.integrals._ranked import same_arithmetic
 from fuzzyquant.measures._base import Measure
 from fuzzyquant.measures._elements import aligned, per_element
@@ -27,11 +30,18 @@ from fuzzyquant.measures._numbers import (
     unwrap,
 )
 from fuzzyquant.measures._quantified import QuantifiedMeasure, quantify
-from fuzzyquant.measures._weighted import SymmetricMeasure, read_weights, running_share, share
+from fuzzyquant.measures._weighted import (
+    AdditiveMeasure,
+    SymmetricMeasure,
+    read_weights,
+    running_share,
+    share,
+)
 from fuzzyquant.quantifiers import Quantifier
+from fuzzyquant.quantifiers._quantifier import QuantifierLike, as_quantifier
 
 
-def owa(values: Values, weights: Quantifier | ArrayLike) -> Any:
+def owa(values: Values, weights: QuantifierLike | ArrayLike, *, nan_policy: str = "raise") -> Any:
     """Return Yager's ordered weighted average, whose weights go to ranks and not to elements.
 
     >>> from fuzzyquant import most
@@ -42,19 +52,29 @@ def owa(values: Values, weights: Quantifier | ArrayLike) -> Any:
     ----------
     values : array_like of shape (..., n), data frame or mapping
         Finite numbers.
-    weights : Quantifier, or array_like of shape (..., n)
+    weights : Quantifier, phrase, function, or array_like of shape (..., n)
         Weights that sum to 1, the first for the largest value. A regular quantifier Q gives the weights
         ``Q(i / n) - Q((i - 1) / n)``.
+    nan_policy : {"raise", "omit"}
+        With "omit", each row is averaged over its known values. A quantifier gives weights for that many,
+        and a list of weights is stretched to that many as in `wowa`. A row with none gives NaN.
 
     Returns
     -------
     float, or ndarray of shape (...)
     """
-    array = read_finite(aligned(values, None, name="values"), name="values")
-    measure = SymmetricMeasure(_levels(weights, array))
+    values, weights = aligned(values, None, name="values"), _read(weights)
+    if omits(nan_policy):
+        values, known = split_known(values)
+        if known is not None and isinstance(weights, Quantifier) and weights.absolute:
+            return _of_known_count(values, known, weights)
+        if known is not None:
+            return over_weighted(partial(wowa, values, weights), np.ones(1), known)
+    array = read_finite(values, name="values")
+    measure: Measure = SymmetricMeasure(_levels(weights, array))
     measure._require_fit(array.shape, "values")
-    array, matched = same_arithmetic(array, measure)
-    shares = steps(matched._chain(np.arange(measure.n)))
+    array, measure = same_arithmetic(array, measure)
+    shares = steps(measure._chain(np.arange(measure.n)))
     if is_exact(array) != is_exact(shares):
         array, shares = to_floats(array), to_floats(shares)
     # The weights do not depend on which element has which rank, so sorting the values is enough.
@@ -63,7 +83,13 @@ def owa(values: Values, weights: Quantifier | ArrayLike) -> Any:
     return unwrap(total if is_exact(total) else np.clip(total, descending[..., -1], descending[..., 0]))
 
 
-def wowa(values: Values, weights: Quantifier | ArrayLike, importances: ArrayLike | Mapping[str, Any]) -> Any:
+def wowa(
+    values: Values,
+    weights: QuantifierLike | ArrayLike,
+    importances: ArrayLike | Mapping[str, Any],
+    *,
+    nan_policy: str = "raise",
+) -> Any:
     """Return Torra's weighted OWA, in which both a value's rank and its element's importance count.
 
     >>> print(wowa([2, 8], [0.25, 0.75], importances=[3, 1]))
@@ -74,23 +100,42 @@ def wowa(values: Values, weights: Quantifier | ArrayLike, importances: ArrayLike
     Parameters
     ----------
     values : array_like of shape (..., n), data frame or mapping
-    weights : Quantifier, or array_like of shape (..., n)
+    weights : Quantifier, phrase, function, or array_like of shape (..., n)
         As for `owa`. The running totals of the weights are joined by straight lines to make a quantifier.
     importances : array_like of shape (..., n), or mapping from names
         Not negative, and not all zero. They need not sum to 1.
+    nan_policy : {"raise", "omit"}
+        With "omit", a missing value has no importance. A row with no importance left gives NaN.
 
     Returns
     -------
     float, or ndarray of shape (...)
     """
-    importances, names = per_element(importances, None, name="importances")
+    weights, names = _read(weights), per_element(importances, None, name="importances")[1]
+    values, importances = matched({"values": values, "importances": importances}, chooser="importances")
     checked = read_weights(importances, name="importances")
+    if omits(nan_policy):
+        values, known = split_known(aligned(values, names, name="values"))
+        if known is not None:
+            AdditiveMeasure(checked)._require_fit(known.shape, "values")
+            return over_weighted(partial(wowa, values, weights), checked, known)
     if isinstance(weights, Quantifier):
         return choquet(values, QuantifiedMeasure(weights, checked, names=names))
     return choquet(values, _Interpolated(_levels(weights, checked, "importances"), checked, names))
 
 
-def _levels(weights: Quantifier | ArrayLike, model: Numbers, name: str = "values") -> Numbers:
+def _read(weights: Any) -> Any:
+    return as_quantifier(weights) if isinstance(weights, str) or callable(weights) else weights
+
+
+def _of_known_count(values: Numbers, known: BoolArray, quantifier: Quantifier) -> Any:
+    """Return the OWA for a quantifier of counts, or NaN where too few values are known to make it true."""
+    weights, counts = quantifier.owa_weights(values.shape[-1]), known.sum(axis=-1)
+    descending = -np.sort(np.where(known, -read_finite(values, name="values"), np.nan), axis=-1)
+    return unwrap(np.where(quantifier(counts) >= 1 - TOLERANCE, np.nan_to_num(descending) @ weights, np.nan))
+
+
+def _levels(weights: Any, model: Numbers, name: str = "values") -> Numbers:
     """Return the running totals of the weights, from 0 to 1."""
     n = model.shape[-1]
     if isinstance(weights, Quantifier):

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,33 +13,19 @@ from fuzzyquant.measures._base import Measure
 from fuzzyquant.measures._elements import per_element
 from fuzzyquant.measures._numbers import Numbers, clip_unit, is_exact, like, show_array
 from fuzzyquant.measures._weighted import SymmetricMeasure, read_weights, running_share, share, subset_sums
-
-if TYPE_CHECKING:
-    from fuzzyquant.quantifiers import Quantifier
+from fuzzyquant.quantifiers._quantifier import Quantifier, QuantifierLike, as_quantifier
 
 
 def quantify(quantifier: Quantifier, proportions: Numbers) -> Numbers:
     """Apply a quantifier, exactly where the proportions and all their degrees are fractions."""
     proportions = np.asarray(proportions)
     if is_exact(proportions) and not quantifier.membership._opaque:
-        degrees = [_exact_degree(quantifier, proportion) for proportion in proportions.flat]
+        from fuzzyquant.symbolic._pieces import exact_degree
+
+        degrees = [exact_degree(quantifier.membership, proportion) for proportion in proportions.flat]
         if None not in degrees:
             return np.array(degrees, dtype=object).reshape(proportions.shape)
     return np.asarray(quantifier(proportions))
-
-
-@lru_cache(maxsize=4096)
-def _exact_degree(quantifier: Quantifier, proportion: Fraction) -> Fraction | None:
-    import sympy
-
-    formula = _formula(quantifier)
-    degree = formula.xreplace(dict.fromkeys(formula.free_symbols, sympy.Rational(proportion)))
-    return Fraction(int(degree.p), int(degree.q)) if degree.is_Rational else None
-
-
-@lru_cache(maxsize=32)
-def _formula(quantifier: Quantifier) -> Any:
-    return quantifier.to_sympy()
 
 
 class QuantifiedMeasure(Measure):
@@ -56,7 +40,7 @@ class QuantifiedMeasure(Measure):
 
     Parameters
     ----------
-    quantifier : Quantifier
+    quantifier : Quantifier, phrase or function
         A regular one: relative, non-decreasing, 0 at 0 and 1 at 1.
     weights : array_like of shape (..., n), or mapping from names
         Not negative, and not all zero. They need not sum to 1.
@@ -67,16 +51,12 @@ class QuantifiedMeasure(Measure):
 
     def __init__(
         self,
-        quantifier: Quantifier,
+        quantifier: QuantifierLike,
         weights: ArrayLike | Mapping[str, Any],
         *,
         names: Iterable[str] | None = None,
     ) -> None:
-        if not hasattr(quantifier, "require_regular"):
-            raise TypeError(
-                f"Expected a Quantifier, such as most, before the weights, not {quantifier!r:.60}. "
-                "Wrap a membership function as Quantifier(function)."
-            )
+        quantifier = as_quantifier(quantifier)
         quantifier.require_regular()
         weights, names = per_element(weights, names, name="weights")
         self.quantifier = quantifier

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyquant._arrays import TOLERANCE, BoolArray, IntArray
+from fuzzyquant._arrays import TOLERANCE, BoolArray, IntArray, running_sum
 from fuzzyquant.measures._base import Measure
 from fuzzyquant.measures._elements import per_element
 from fuzzyquant.measures._indices import entropy_terms
@@ -51,7 +51,7 @@ def share(weights: Numbers, masks: BoolArray) -> Numbers:
 def running_share(weights: Numbers, order: IntArray) -> Numbers:
     # Dividing by the last running total, and not by sum(), ends every chain on exactly 1.
     drifts = weights.shape[-1] > _MAX_PLAIN_SUM and not is_exact(weights)
-    totals = np.cumsum(gather(weights, order), axis=-1, dtype=np.longdouble if drifts else None)
+    totals = running_sum(gather(weights, order)) if drifts else np.cumsum(gather(weights, order), axis=-1)
     return np.asarray(totals / totals[..., -1:], dtype=weights.dtype)
 
 

@@ -16,9 +16,11 @@ from fuzzyquant.membership import Membership
 from fuzzyquant.membership._linear import slack
 from fuzzyquant.membership._tree import grid
 from fuzzyquant.norms import Connective
-from fuzzyquant.propositions._truth import Method, as_t_norm, read_sets, truth
+from fuzzyquant.propositions._sets import read_sets
+from fuzzyquant.propositions._truth import Method, as_t_norm, truth
 from fuzzyquant.propositions._zadeh import amount
 from fuzzyquant.quantifiers import Quantifier
+from fuzzyquant.quantifiers._quantifier import QuantifierLike, as_quantifier
 from fuzzyquant.summaries import LinguisticVariable
 
 if TYPE_CHECKING:
@@ -65,7 +67,7 @@ def memberships(
 
 
 def quantifiers(
-    *words: Quantifier | Iterable[Quantifier] | Mapping[str, Quantifier],
+    *words: QuantifierLike | Iterable[QuantifierLike] | Mapping[str, QuantifierLike],
     within: tuple[float, float] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -79,7 +81,7 @@ def quantifiers(
     """
     curves = _labelled(words, Quantifier)
     for _, curve in curves:
-        curves[0][1]._require_same_kind(curve)
+        curves[0][1]._of_same_kind(curve)
     ax = _draw(curves, _range([curve for _, curve in curves], within), ax)
     ax.set(xlabel="count" if curves[0][1].absolute else "proportion", ylabel="truth")
     _legend(ax)
@@ -87,12 +89,13 @@ def quantifiers(
 
 
 def proposition(
-    quantifier: Quantifier,
+    quantifier: QuantifierLike,
     degrees: ArrayLike,
     *,
     given: ArrayLike | None = None,
     method: str | Method = "zadeh",
     norm: str | Connective = "minimum",
+    nan_policy: str = "raise",
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a quantifier, and mark on it one proposition's proportion (or count) and truth.
@@ -104,10 +107,11 @@ def proposition(
     The arguments are those of `truth`. The proportion is the sigma-count's, so by a method other than
     "zadeh" the mark may lie off the curve.
     """
-    found = truth(quantifier, degrees, given=given, method=method, norm=norm)
+    quantifier = as_quantifier(quantifier)
+    found = truth(quantifier, degrees, given=given, method=method, norm=norm, nan_policy=nan_policy)
     if found.ndim:
         raise ValueError(f"One proposition is drawn at a time, but these are a batch of shape {found.shape}.")
-    p, b = read_sets(degrees, given)
+    p, b = read_sets(degrees, given, nan_policy)
     if not (quantifier.absolute or b.any()):
         raise ValueError("There is no proportion to draw, because the set that it is taken of is empty.")
     x, value = float(amount(quantifier, as_t_norm(norm)._apply(p, b), b)), float(found)
@@ -124,13 +128,15 @@ def _labelled(arguments: Iterable[Any], kind: type[_Term]) -> list[tuple[str, _T
     curves: list[tuple[str, _Term]] = []
     for argument in arguments:
         several = isinstance(argument, Iterable) and not isinstance(argument, str)
-        items = [(each, each) for each in (argument if several else [argument])]
+        items = [(None, each) for each in (argument if several else [argument])]
         for label, curve in argument.items() if isinstance(argument, Mapping) else items:
+            if kind is Quantifier and not isinstance(curve, Expression):
+                curve = as_quantifier(curve)
             if not isinstance(curve, kind):
                 other = "memberships" if kind is Quantifier else "quantifiers"
                 advice = f" Use plot.{other}." * isinstance(curve, Expression)
                 raise TypeError(f"Expected a {kind.__name__} to draw, not {curve!r}.{advice}")
-            curves.append((printable(label), curve))
+            curves.append((printable(curve if label is None else label), curve))
     if not curves:
         raise ValueError(f"There is nothing to draw. Give at least one {kind.__name__}.")
     return curves

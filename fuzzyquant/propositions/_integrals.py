@@ -4,25 +4,35 @@ from __future__ import annotations
 
 import numpy as np
 
-from fuzzyquant._arrays import TOLERANCE, FloatArray
+from fuzzyquant._arrays import TOLERANCE, FloatArray, running_sum
 from fuzzyquant.integrals import choquet, sugeno
 from fuzzyquant.measures import QuantifiedMeasure
 from fuzzyquant.quantifiers import Quantifier
 
+_ALTERNATIVE = "The methods glockner-owa and glockner-cx extend the integrals to any quantifier."
+
 
 def by_sugeno(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
     if not quantifier.absolute:
-        return np.asarray(sugeno(p, QuantifiedMeasure(quantifier, b)))
+        return np.asarray(sugeno(p, _measure(quantifier, b)))
     highest: FloatArray = np.minimum(*_counted_chain(quantifier, p, b)).max(axis=-1)
     return highest
 
 
 def by_choquet(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
     if not quantifier.absolute:
-        return np.asarray(np.clip(choquet(p, QuantifiedMeasure(quantifier, b)), 0.0, 1.0))
+        return np.asarray(np.clip(choquet(p, _measure(quantifier, b)), 0.0, 1.0))
     descending, chain = _counted_chain(quantifier, p, b)
     area: FloatArray = (descending * np.diff(chain, axis=-1, prepend=0.0)).sum(axis=-1)
     return np.clip(area, 0.0, 1.0)
+
+
+def _measure(quantifier: Quantifier, b: FloatArray) -> QuantifiedMeasure:
+    try:
+        quantifier.require_regular()
+    except ValueError as error:
+        raise ValueError(f"{error} {_ALTERNATIVE}") from None
+    return QuantifiedMeasure(quantifier, b)
 
 
 def _counted_chain(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -33,8 +43,7 @@ def _counted_chain(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> tupl
     _require_rising(quantifier)
     p, b = np.broadcast_arrays(p, b)
     order = np.argsort(-p, axis=-1)
-    # The extra precision keeps ten thousand tenths from drifting past a crisp count.
-    counts = np.cumsum(np.take_along_axis(b, order, axis=-1), axis=-1, dtype=np.longdouble)
+    counts = running_sum(np.take_along_axis(b, order, axis=-1))
     return np.take_along_axis(p, order, axis=-1), quantifier(counts)
 
 
@@ -49,5 +58,5 @@ def _require_rising(quantifier: Quantifier) -> None:
         return
     raise ValueError(
         f"An integral needs a quantifier that rises from 0 and never falls, unlike '{quantifier}': "
-        f"{fault}. The methods zadeh, gd and probabilistic take any quantifier."
+        f"{fault}. {_ALTERNATIVE}"
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +15,8 @@ MAX_TWO_COUNTS = 500
 _BLOCK = 1 << 16  # the probabilities held at once, few enough to stay in the cache
 
 
-def probabilistic(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
+def probabilistic(quantifier: Quantifier, p: FloatArray, b: FloatArray, empty: float) -> FloatArray:
+    """Return the truth of "Q B are P", where `empty` is that of a crisp B with no elements."""
     two_counts = not (quantifier.absolute or np.isin(b, (0, 1)).all())
     p, b = np.broadcast_arrays(p, b)
     n = p.shape[-1]
@@ -24,8 +25,8 @@ def probabilistic(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> Float
             f"The probabilistic method takes at most {limit:,} elements{' with a fuzzy B' * two_counts}, "
             f"and got {n:,}. At this size 'zadeh' with norm='product' is close to it, and 'gd' has no limit."
         )
-    expect: Callable[[Quantifier, FloatArray, FloatArray], FloatArray]
-    expect, states = (_over_two_counts, (n + 1) ** 2) if two_counts else (_over_one_count, n + 1)
+    expect = partial(_over_two_counts, empty=empty) if two_counts else _over_one_count
+    states = (n + 1) ** (1 + two_counts)
     rows_p, rows_b = p.reshape(-1, n), b.reshape(-1, n)
     values = np.empty(len(rows_p))
     step = max(_BLOCK // states, 1)
@@ -36,9 +37,16 @@ def probabilistic(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> Float
     return values.clip(0.0, 1.0).reshape(p.shape[:-1])
 
 
+def expected(chances: FloatArray, truths: FloatArray, *, axis: int) -> FloatArray:
+    """Return the mean of truths of shape (m,), given that the outcome is not one whose truth is NaN."""
+    known = ~np.isnan(truths)
+    total, weight = np.tensordot([np.where(known, truths, 0.0), known], chances, axes=(1, axis))
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.minimum(total / weight, 1.0))
+
+
 def _of_share(quantifier: Quantifier, part: FloatArray, whole: FloatArray) -> FloatArray:
-    """Return Q(part / whole), which is true where the whole is empty."""
-    return np.where(whole > 0, quantifier(np.minimum(part / np.maximum(whole, 1), 1)), 1.0)
+    return quantifier(np.minimum(part / np.maximum(whole, 1), 1))
 
 
 def _over_one_count(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
@@ -51,11 +59,11 @@ def _over_one_count(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> Flo
         chance[1 : i + 2] += moved
     counts = np.arange(len(chance), dtype=np.float64)[:, None]
     values = quantifier(counts) if quantifier.absolute else _of_share(quantifier, counts, b.sum(axis=0))
-    expected: FloatArray = (chance * values).sum(axis=0)
-    return expected
+    truths: FloatArray = (chance * values).sum(axis=0)
+    return truths
 
 
-def _over_two_counts(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:
+def _over_two_counts(quantifier: Quantifier, p: FloatArray, b: FloatArray, empty: float) -> FloatArray:
     """Return the expectation over the joint law of |P ∩ B| and |B − P|."""
     chance = np.zeros((len(p) + 1, len(p) + 1, p.shape[1]))
     chance[0, 0] = 1
@@ -66,4 +74,6 @@ def _over_two_counts(quantifier: Quantifier, p: FloatArray, b: FloatArray) -> Fl
         chance[1 : i + 2, : i + 1] += hit
         chance[: i + 1, 1 : i + 2] += miss
     hits, misses = np.indices(chance.shape[:2], dtype=np.float64)
-    return np.tensordot(_of_share(quantifier, hits, hits + misses), chance, axes=2)
+    values = _of_share(quantifier, hits, hits + misses)
+    values[0, 0] = empty
+    return expected(chance.reshape(values.size, -1), values.ravel(), axis=0)

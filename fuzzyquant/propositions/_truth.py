@@ -3,41 +3,49 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyquant._arrays import FloatArray, as_degrees, as_floats, within
+from fuzzyquant._arrays import FloatArray, as_floats, within
 from fuzzyquant.norms import MEANS, Connective, conjunction
 from fuzzyquant.propositions._gd import gd
+from fuzzyquant.propositions._glockner import MODELS, glockner
 from fuzzyquant.propositions._integrals import by_choquet, by_sugeno
 from fuzzyquant.propositions._probabilistic import probabilistic
+from fuzzyquant.propositions._sets import read_sets
 from fuzzyquant.propositions._zadeh import zadeh
 from fuzzyquant.quantifiers import Quantifier
+from fuzzyquant.quantifiers._quantifier import QuantifierLike, as_quantifier
 
 Method: TypeAlias = Callable[[Quantifier, FloatArray, FloatArray], ArrayLike]
 
-_METHODS: dict[str, Callable[[Quantifier, FloatArray, FloatArray], FloatArray]] = {
+_METHODS: dict[str, Callable[..., FloatArray]] = {
     "zadeh": zadeh,
     "sugeno": by_sugeno,
     "choquet": by_choquet,
     "gd": gd,
     "probabilistic": probabilistic,
+    **{name: partial(glockner, model) for name, model in MODELS.items()},
 }
+# These weigh crisp readings of B, one of which may be empty though B is not.
+_OVER_CRISP_SETS = ("probabilistic", *MODELS)
 # These take the intersection of P and B, where the others take P itself.
 _INTERSECTING = ("zadeh", "gd")
 
 
 def truth(
-    quantifier: Quantifier,
-    degrees: ArrayLike,
+    quantifier: QuantifierLike,
+    degrees: ArrayLike | Mapping[Any, Any],
     *,
-    given: ArrayLike | None = None,
+    given: ArrayLike | Mapping[Any, Any] | None = None,
     method: str | Method = "zadeh",
     norm: str | Connective = "minimum",
     undefined: float = math.nan,
+    nan_policy: str = "raise",
 ) -> FloatArray:
     """Return the truth of "Q X are P" (type I) or, with `given`, of "Q B are P" (type II).
 
@@ -49,12 +57,13 @@ def truth(
 
     Parameters
     ----------
-    quantifier : Quantifier
+    quantifier : Quantifier, phrase or function
         Q. An absolute one takes the count in place of each proportion.
-    degrees : array of shape (..., n)
+    degrees : array of shape (..., n), data frame, Series or mapping
         How far each element is P. The last axis is the universe, and leading axes are a batch.
     given : array of shape (..., n), optional
         How far each element is B, or its importance. Leading axes broadcast against those of `degrees`.
+        Where both have labels, they are matched by them, and only the elements named here are used.
     method : str or callable
         - "zadeh": Q of the ratio of sigma-counts.
         - "sugeno", "choquet": that integral of P over the measure that Q and B define. Q must be
@@ -62,29 +71,29 @@ def truth(
         - "gd": Q of the crisp proportion at each α-cut, averaged over the levels.
         - "probabilistic": the expected Q, with degrees as independent probabilities. It takes n up to
           20,000, or 500 for a relative quantifier with a fuzzy B.
+        - "glockner-owa", "glockner-cx": Glöckner's models, which extend "choquet" and "sugeno" to any Q.
+          For a relative quantifier with a fuzzy B, they take n up to 20,000.
         - Your own ``method(quantifier, p, b)``, from two arrays of shape (..., n) to one of shape (...).
     norm : str
         The t-norm that intersects P with B, for "zadeh" and "gd".
     undefined : float
-        The result where B is empty and Q is relative. ("probabilistic" takes that as true, and your
-        own method decides for itself.)
+        The result where B is empty and Q is relative. "probabilistic" and Glöckner's models weigh crisp
+        readings of B. A degree given here is the truth of an empty reading, and NaN leaves that reading out.
+    nan_policy : {"raise", "omit"}
+        With "omit", an element whose degree or importance is missing is left out of its proposition.
 
     Returns
     -------
     array of shape (...)
         A scalar for a single proposition.
     """
-    if not isinstance(quantifier, Quantifier):
-        raise TypeError(
-            f"The first argument must be a quantifier such as most, not a {type(quantifier).__name__}. "
-            "Make one with Quantifier(...) or parse_quantifier(...)."
-        )
+    quantifier = as_quantifier(quantifier)
     if not (callable(method) or method in _METHODS):
         raise ValueError(f"Unknown method {method!r}. Choose from {', '.join(_METHODS)}, or pass a function.")
     t_norm = as_t_norm(norm)
     if t_norm.name != "minimum" and method not in _INTERSECTING:
         raise ValueError(f"norm applies only to the methods {' and '.join(_INTERSECTING)}.")
-    p, b = read_sets(degrees, given)
+    p, b = read_sets(degrees, given, nan_policy)
     if callable(method):
         return _by_function(method, quantifier, *np.broadcast_arrays(p, b))[()]
 
@@ -92,9 +101,12 @@ def truth(
         p, b = np.zeros((*p.shape[:-1], 1)), np.zeros((*b.shape[:-1], 1))
     if given is not None and method in _INTERSECTING:
         p = t_norm._apply(p, b)
-    if quantifier.absolute or method == "probabilistic" or not (empty := ~b.any(axis=-1)).any():
-        return np.asarray(_METHODS[method](quantifier, p, b))[()]
-    values = _METHODS[method](quantifier, p, np.where(np.expand_dims(empty, -1), 1.0, b))
+    evaluate = _METHODS[method]
+    if method in _OVER_CRISP_SETS:
+        evaluate = partial(evaluate, empty=float(undefined) if 0 <= undefined <= 1 else math.nan)
+    if quantifier.absolute or not (empty := ~b.any(axis=-1)).any():
+        return np.asarray(evaluate(quantifier, p, b))[()]
+    values = evaluate(quantifier, p, np.where(np.expand_dims(empty, -1), 1.0, b))
     return np.where(empty, float(undefined), values)[()]
 
 
@@ -104,23 +116,6 @@ def as_t_norm(norm: str | Connective) -> Connective:
     if t_norm.name in MEANS:
         raise ValueError(f"The {t_norm} mean is not a t-norm, so it cannot intersect sets. Try 'product'.")
     return t_norm
-
-
-def read_sets(degrees: ArrayLike, given: ArrayLike | None) -> tuple[FloatArray, FloatArray]:
-    """Return P and B, checked, with shapes that broadcast and the same last axis."""
-    p = as_degrees(degrees, name="degrees")
-    if p.ndim == 0:
-        raise ValueError("degrees must hold one degree for each element. For a proportion, call Q itself.")
-    if given is None:
-        return p, np.ones(p.shape[-1])
-    b = as_degrees(given, name="given")
-    leading = zip(p.shape[-2::-1], b.shape[-2::-1], strict=False)
-    if p.shape[-1:] != b.shape[-1:] or any(i != j and 1 not in (i, j) for i, j in leading):
-        raise ValueError(
-            f"degrees has shape {p.shape} and given has shape {b.shape}. "
-            "Their last axes must have the same length, and the others must broadcast."
-        )
-    return p, b
 
 
 def _by_function(method: Method, quantifier: Quantifier, p: FloatArray, b: FloatArray) -> FloatArray:

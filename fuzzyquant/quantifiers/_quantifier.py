@@ -112,18 +112,18 @@ class Quantifier(Expression):
             return self.membership._evaluate(within(x, 0.0, math.inf, name="x", rule="a count is at least 0"))
         return self.membership._evaluate(within(x, 0.0, 1.0, name="x", rule=_PROPORTION_RULE))
 
-    def _require_same_kind(self, other: Any) -> None:
-        if not isinstance(other, Quantifier):
-            raise TypeError(f"Expected another quantifier, not {other!r}. Make one with Quantifier(...).")
+    def _of_same_kind(self, value: QuantifierLike) -> Quantifier:
+        other = as_quantifier(value, absolute=self.absolute)
         if other.absolute != self.absolute:
             counts, shares = (self, other) if self.absolute else (other, self)
             raise TypeError(
                 f"'{counts}' is absolute (of counts) and '{shares}' is relative (of proportions). "
                 "The kinds do not mix: write both in one."
             )
+        return other
 
     def _joined(self, other: Any, connective: Connective) -> Quantifier:
-        self._require_same_kind(other)
+        other = self._of_same_kind(other)
         return self._written(
             self.membership._joined(other.membership, connective),
             self.absolute,
@@ -251,7 +251,7 @@ class Quantifier(Expression):
 
         return regular(self)
 
-    def implies(self, other: Quantifier) -> Verdict:
+    def implies(self, other: QuantifierLike) -> Verdict:
         """Prove that it is nowhere more true than the other, or find a point where it is.
 
         >>> import fuzzyquant as fq
@@ -260,10 +260,9 @@ class Quantifier(Expression):
         """
         from fuzzyquant.symbolic._claims import implies
 
-        self._require_same_kind(other)
-        return implies(self, other)
+        return implies(self, self._of_same_kind(other))
 
-    def equals(self, other: Quantifier) -> Verdict:
+    def equals(self, other: QuantifierLike) -> Verdict:
         """Prove that the two have the same values everywhere, or find a point where they differ.
 
         >>> import fuzzyquant as fq
@@ -272,8 +271,7 @@ class Quantifier(Expression):
         """
         from fuzzyquant.symbolic._claims import equals
 
-        self._require_same_kind(other)
-        return equals(self, other)
+        return equals(self, self._of_same_kind(other))
 
     def require_regular(self) -> None:
         """Raise ValueError, with a witness, if it is absolute or is shown not to be regular.
@@ -289,7 +287,8 @@ class Quantifier(Expression):
         if self._irregularity:
             raise ValueError(
                 f"'{self}' is not a regular quantifier (non-decreasing, from 0 at 0 to 1 at 1): "
-                f"{self._irregularity}. Use one such as 'most' or 'at least 60%'."
+                f"{self._irregularity}. Use one such as 'most' or 'at least 60%', or rescale a rising one "
+                "with normalized()."
             )
 
     @cached_property
@@ -305,7 +304,7 @@ class Quantifier(Expression):
         return verdict.reason if verdict.holds is False else None
 
 
-#: What is taken wherever a quantifier is: also a phrase, a shape, or a plain function of a proportion.
+#: What is taken wherever a quantifier is: also a phrase, or a plain function of a proportion.
 QuantifierLike: TypeAlias = Quantifier | str | Callable[[Any], Any]
 
 
@@ -319,18 +318,24 @@ def _as_expression(value: QuantifierLike) -> Expression:
     # A measure is callable too, but on sets.
     if not callable(value) or isinstance(value, type) or hasattr(value, "mobius"):
         raise TypeError(
-            "Expected a quantifier such as most, a phrase such as 'at least 60%', a shape such as "
-            f"ramp(0.3, 0.8) or a function of a proportion, not {value!r:.60}."
+            "This must be a quantifier such as most, a phrase such as 'at least 60%' or a function of a "
+            f"proportion, not {value!r:.60}."
         )
     return plain_function(value)
 
 
-def as_quantifier(value: QuantifierLike) -> Quantifier:
-    """Return the quantifier that an argument stands for."""
-    expression = _as_expression(value)
-    if isinstance(expression, Quantifier):
-        return expression
-    return Quantifier(expression._tree, name=expression.name if isinstance(expression, Custom) else None)
+def as_quantifier(value: QuantifierLike, *, absolute: bool = False) -> Quantifier:
+    """Return the quantifier that an argument stands for. `absolute` says what a plain function takes."""
+    if isinstance(value, Membership):
+        raise TypeError(
+            f"This must be a quantifier, and {value!r:.60} is a shape. Say what it is a shape of: write "
+            "Quantifier(shape) for proportions, or Quantifier(shape, absolute=True) for counts."
+        )
+    found = _as_expression(value)
+    if isinstance(found, Custom):
+        return Quantifier(found, name=found.name, absolute=absolute)
+    assert isinstance(found, Quantifier)
+    return found
 
 
 def _sampled_irregularity(points: FloatArray, values: FloatArray) -> str | None:

@@ -7,10 +7,11 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
+from fuzzyquant._arrays import TOLERANCE
 from fuzzyquant.membership import Membership
 from fuzzyquant.membership._linear import Linear
 from fuzzyquant.membership._smooth import Bell, Gaussian, Sigmoid
@@ -33,6 +34,7 @@ from fuzzyquant.symbolic._terms import (
     is_continuous,
     minus,
     multiply,
+    rational,
     walk,
 )
 
@@ -83,6 +85,21 @@ def pieces_of(tree: Membership, low: Bound, high: Bound) -> Pieces:
         return done[id(node)]
 
     return visit(tree)
+
+
+@lru_cache(maxsize=32)
+def _over_proportions(tree: Membership) -> Pieces:
+    return pieces_of(tree, Fraction(0), Fraction(1))
+
+
+@lru_cache(maxsize=4096)
+def exact_degree(tree: Membership, proportion: Fraction) -> Fraction | None:
+    """Return the degree at a proportion, if that is a fraction of moderate length."""
+    pieces = _over_proportions(tree)
+    # A jump with more digits than the tolerance is a rounded float, such as 1/3, and stands for what is near.
+    near = (x for x in pieces.jumps if x.denominator > 1 / TOLERANCE and abs(x - proportion) <= TOLERANCE)
+    x = next(near, proportion)
+    return rational(Box(x, x).resolved(pieces.at(x).term))
 
 
 def _shape(node: Membership) -> Pieces:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import fuzzyquant as fq
 from fuzzyquant import strategies
 
-METHODS = ["zadeh", "sugeno", "choquet", "gd", "probabilistic"]
+METHODS = ["zadeh", "sugeno", "choquet", "gd", "probabilistic", "glockner-owa", "glockner-cx"]
 
 
 def subsets(n):
@@ -66,7 +66,9 @@ ANY = strategies.quantifiers(max_depth=1) | strategies.quantifiers(absolute=True
 def test_each_method_equals_its_definition(definition, data, pair):
     q = data.draw(REGULAR | RISING_COUNTS if definition in (sugeno, choquet) else ANY)
     (p, b), method = pair, definition.__name__
-    assert fq.truth(q, p, given=b, method=method) == pytest.approx(definition(q, p, b), abs=1e-12)
+    assert fq.truth(q, p, given=b, method=method, undefined=1) == pytest.approx(
+        definition(q, p, b), abs=1e-12
+    )
     assert fq.truth(q, p, method=method) == pytest.approx(definition(q, p, np.ones_like(p)), abs=1e-12)
 
 
@@ -74,7 +76,7 @@ def test_each_method_equals_its_definition(definition, data, pair):
 def test_all_methods_agree_on_crisp_sets(q, pair):
     p, b = pair
     values = [fq.truth(q, p, given=b, method=method) for method in METHODS]
-    assert values == pytest.approx([q((p * b).sum() / b.sum())] * 5, abs=1e-12)
+    assert values == pytest.approx([q((p * b).sum() / b.sum())] * len(METHODS), abs=1e-12)
 
 
 @given(REGULAR, strategies.degree_arrays(5))
@@ -104,7 +106,7 @@ def test_rounding_does_not_flip_a_crisp_quantifier(method, copies):
 
 def test_small_degrees_add_up_only_in_the_sigma_count():
     values = [fq.truth(fq.exists, [0.1] * 10, method=method) for method in METHODS]
-    assert values == pytest.approx([1, 0.1, 0.1, 0.1, 1 - 0.9**10])
+    assert values == pytest.approx([1, 0.1, 0.1, 0.1, 1 - 0.9**10, 0.1, 0.1])
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -120,9 +122,8 @@ def test_a_bad_degree_is_named(method, bad):
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("empty", [{"degrees": [1, 0.5], "given": [0, 0]}, {"degrees": []}])
 def test_an_empty_set_has_no_proportion_but_a_count_of_0(method, empty):
-    vacuous = method == "probabilistic"
-    np.testing.assert_equal(fq.truth(fq.most, **empty, method=method), 1 if vacuous else math.nan)
-    assert fq.truth(fq.most, **empty, method=method, undefined=0.5) == (1 if vacuous else 0.5)
+    np.testing.assert_equal(fq.truth(fq.most, **empty, method=method), math.nan)
+    assert fq.truth(fq.most, **empty, method=method, undefined=0.5) == 0.5
     assert fq.truth(fq.at_least(count=1), **empty, method=method) == 0
 
 
@@ -159,3 +160,32 @@ def test_a_mistake_is_named(q, options, message):
 def test_the_probabilistic_method_refuses_a_huge_universe():
     with pytest.raises(ValueError, match="at most 500"):
         fq.truth(fq.most, np.ones(501), given=np.full(501, 0.5), method="probabilistic")
+
+
+@pytest.mark.parametrize("method", ["probabilistic", "glockner-owa", "glockner-cx"])
+def test_an_empty_reading_of_b_is_left_out_or_has_the_stated_truth(method):
+    faint = {"given": [0.1, 0.1], "method": method}
+    assert fq.truth(fq.exists, [0, 0], **faint) == 0
+    assert fq.truth(fq.for_all, [1, 1], **faint) == 1
+    assert fq.truth(fq.exists, [0, 0], undefined=1, **faint) == pytest.approx(
+        0.81 if "prob" in method else 0.9
+    )
+
+
+@pytest.mark.parametrize("method", ["sugeno", "choquet"])
+@pytest.mark.parametrize("n", [1000, 100_000])
+def test_a_long_sum_needs_no_wider_float(method, n, monkeypatch):
+    monkeypatch.setattr(np, "longdouble", np.float64)
+    tenths = {"given": np.full(n, 0.1), "method": method}
+    assert fq.truth(fq.at_least(count=n // 10), np.ones(n), **tenths) == 1
+    assert fq.truth(fq.more_than(count=n // 10), np.ones(n), **tenths) == 0
+
+
+@pytest.mark.parametrize("word", ["identity", lambda x: x, lambda x: min(x, 1), math.fabs])
+def test_a_phrase_or_a_plain_function_stands_for_a_quantifier(word):
+    p = [1, 0.5, 0, 0.5]
+    assert fq.truth(word, p) == fq.owa(p, word) == fq.wowa(p, word, [1] * 4) == 0.5
+    assert fq.choquet(p, fq.QuantifiedMeasure(word, [1] * 4)) == 0.5
+    assert (fq.most & word)(0.9) == 0.9
+    assert fq.most.implies(word).holds is False
+    assert fq.truth_curves(p, word, word).confidence == pytest.approx(0.75)
