@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import compare
+from textcat._cuts.registry import NAMES
+from textcat._cuts.state import make_strategy
 from textcat._util.types import BoolArray, FloatArray
 from textcat.thresholds import QuantifiedCut
-from textcat.thresholds._registry import NAMES, make_strategy
 
 
 def classifier_like(n: int, categories: int) -> tuple[FloatArray, BoolArray]:

@@ -12,14 +12,14 @@ import fuzzyquant as fq
 from benchmarks import corpora
 from benchmarks.harness import print_rows
 from textcat import TextCategorizer
-from textcat._training.assemble import held_out_degrees
+from textcat._cuts.registry import NAMES
+from textcat._cuts.state import make_strategy
 from textcat._training.train import train
 from textcat._training.tune_cut import tune_cut
 from textcat._util.types import BoolArray, FloatArray
-from textcat.corpus import as_source
+from textcat.corpus._arguments import as_source
 from textcat.evaluation import score_labels
 from textcat.thresholds import QuantifiedCut
-from textcat.thresholds._registry import NAMES, make_strategy
 
 
 def run() -> None:
@@ -30,14 +30,14 @@ def run() -> None:
         texts, true = corpora.real(name, "test")
         settings = TextCategorizer("linear")._settings()
         model, held = train(as_source(*corpora.real(name, "train")), settings, lambda message: None)
-        scored, (degrees, Y) = model.score(texts), held_out_degrees(model.calibrator, held)
+        scored, (degrees, Y) = model.score(texts), held.degrees(model.decision.curves)
         # The quantified strategies need [0, 1]; the logistic function keeps the order of the margins.
         kinds = {"raw": (expit(held.scores), expit(scored.scores)), "calibrated": (degrees, scored.degrees)}
         for kind, (learn_from, scores) in kinds.items():
             strategies = {f"`{each}`": make_strategy(each) for each in NAMES}
             if kind == "calibrated":
                 recipe, _ = tune_cut(
-                    model.recipe, {**settings, "rare_boost": 0}, held, model.decider.label_range
+                    model.recipe, {**settings, "rare_boost": 0}, held, model.decision.decider.label_range
                 )
                 strategies["`quantified`, tuned"] = recipe.strategy
             for title, strategy in strategies.items():

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 import fuzzyquant as fq
+from textcat._cuts.selection import concatenate
 from textcat._model.file import read_model, write_model
 from textcat._model.model import Batch, Model, Prediction
 from textcat._model.recipe import Recipe
@@ -25,10 +26,9 @@ from textcat._util.pool import Pool
 from textcat._util.types import FloatArray
 from textcat.corpus import Corpus, as_source, each_text
 from textcat.errors import TextcatError
-from textcat.evaluation._evaluate import Evaluation, evaluate
+from textcat.evaluation.predictions import Evaluation, evaluate
 from textcat.explain import Explanation, explain, telling_terms
 from textcat.thresholds import Selection, Strategy
-from textcat.thresholds._selection import concatenate
 
 Progress = Callable[[str], None]
 # A stream this short is over before worker processes could help.

@@ -9,12 +9,13 @@ from itertools import islice
 import numpy as np
 
 import fuzzyquant as fq
+from textcat._cuts.quantified import QuantifiedCut
+from textcat._cuts.selection import Selection
 from textcat._model.model import Model, Prediction, Scored
 from textcat._sources.weights import TermWeights
 from textcat._util.plain import printable
 from textcat._util.types import BoolArray
 from textcat.errors import TextcatError
-from textcat.thresholds import QuantifiedCut, Selection
 
 __all__ = ["CategoryEvidence", "RankTruth", "TermEvidence"]
 

@@ -15,14 +15,17 @@ from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from textcat._cuts.checks import as_scores
+from textcat._cuts.state import make_strategy
+from textcat._decision.decision import Decision
+from textcat._decision.held_out import HeldOut
 from textcat._util.checks import whole
 from textcat._util.folds import folds_of, row_folds
 from textcat._util.targets import as_targets
 from textcat._util.types import BoolArray, FloatArray, IntArray
-from textcat.calibration import Calibrator
+from textcat.calibration import as_calibrator
 from textcat.errors import TextcatError
-from textcat.thresholds import Selection, Strategy
-from textcat.thresholds._registry import make_strategy
+from textcat.thresholds import Selection, Strategy, as_estimator
 
 # Margins calibrate better than probabilities, which crowd at 0 and 1.
 _MARGINS = ("category_scores", "decision_function")
@@ -88,7 +91,7 @@ class ThresholdedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from whatever the classifier takes, and a 0/1 matrix or one label for each row."""
-        strategy = make_strategy(self.strategy)
+        strategy = as_estimator(make_strategy(self.strategy))
         n_folds, seed = whole("cv", self.cv, 2, 10**6), whole("random_state", self.random_state, 0, 2**63 - 1)
         if get_tags(self.estimator).input_tags.pairwise:
             raise TextcatError("A precomputed kernel cannot be split into folds here. Give the features.")
@@ -110,8 +113,11 @@ class ThresholdedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
                 delattr(self, name)
 
         scores = self._held_out_scores(X, Y, _folds(X, n_folds, seed))
-        self.calibrator_ = Calibrator().fit(scores, Y) if self.calibrate else None
-        self.strategy_ = strategy.fit(self._calibrated(scores), Y)
+        if self.calibrate:
+            # No bound on the number of labels: after single-label targets the selection is a shortlist.
+            decision, _ = Decision.fit(HeldOut.of(as_scores(scores), Y), strategy, (0, Y.shape[1]))
+        self.calibrator_ = as_calibrator(decision.curves) if self.calibrate else None
+        self.strategy_ = decision.decider.strategy if self.calibrate else strategy.fit(scores, Y)
         return self
 
     def select(self, X: Any) -> Selection:
@@ -143,9 +149,7 @@ class ThresholdedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def _degrees(self, X: Any) -> FloatArray:
         check_is_fitted(self, "strategy_")
-        return self._calibrated(self._scorer.scores(X))
-
-    def _calibrated(self, scores: FloatArray) -> FloatArray:
+        scores = self._scorer.scores(X)
         return scores if self.calibrator_ is None else self.calibrator_.transform(scores)
 
     def _new_scorer(self) -> _Scorer:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,9 +10,10 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from textcat import Calibrator, TextcatError, TextcatWarning
+from textcat._decision.candidates import Candidates
+from textcat._decision.curves import rarity
+from textcat._decision.held_out import HeldOut
 from textcat._util.logistic import fit_grouped
-from textcat.calibration._calibrator import rarity
-from textcat.calibration._candidates import Candidates
 
 
 def noisy(n, categories, seed, gap=2.0):
@@ -58,6 +61,30 @@ def test_ten_documents_keep_the_raw_ranking_and_warn():
     assert (degrees.argsort(axis=1) == scores.argsort(axis=1)).all()
 
 
+def test_each_category_has_a_curve_of_its_own_unless_they_are_shared():
+    scores, Y = noisy(3000, 6, 0)
+    truth, shifted = expit(2 * scores - 2 + np.log(0.3 / 0.7)), scores + np.resize([1, -1], 6)
+    held = HeldOut.of(shifted, Y)
+    assert np.abs(held.curves.degrees(shifted) - truth).mean() < 0.025
+    assert np.abs(held.fit_curves(shared=True).degrees(shifted) - truth).mean() > 0.08
+
+
+def test_a_rare_category_is_pulled_towards_the_others():
+    rng = np.random.default_rng(0)
+    Y = rng.random((400, 60)) < 0.02
+    scores = 2.5 * Y + rng.normal(size=Y.shape)
+    truth = expit(2.5 * scores - 2.5**2 / 2 + np.log(0.02 / 0.98))
+    assert np.abs(Calibrator().fit(scores, Y).transform(scores) - truth)[truth > 0.1].mean() < 0.08
+
+
+def test_a_listed_category_with_no_document_borrows_a_curve():
+    scores, Y = noisy(600, 4, 0, gap=3)
+    Y[:, 3] = False
+    held, clear = HeldOut.of(scores, Y), np.array([[0, 0, 0, 4.0]])
+    assert held.curves.degrees(clear)[0, 3] < 0.1
+    assert replace(held, listed=True).curves.degrees(clear)[0, 3] > 0.9
+
+
 def test_a_label_on_every_document_has_degree_one():
     scores, Y = noisy(100, 3, 2)
     Y[:, 1] = True
@@ -73,7 +100,7 @@ def test_the_shortcut_over_candidates_gives_the_same_degrees(seed, roots):
         Candidates.of([(np.arange(40), scores)], csr_array(Y), roots=roots),
     )
     expected = np.take_along_axis(calibrator.transform(scores), found.columns, axis=1)
-    assert expit(calibrator._candidate_logits(found)) == pytest.approx(expected)
+    assert expit(calibrator._curves.candidate_logits(found)) == pytest.approx(expected)
 
 
 def test_grouped_regression_agrees_with_scikit_learn():

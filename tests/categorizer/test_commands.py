@@ -8,8 +8,8 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import textcat
 from tests.categorizer.corpora import saved, topics, write_jsonl
+from textcat._cuts.registry import NAMES
 from textcat.cli import _settings
-from textcat.thresholds._registry import NAMES
 
 PNG = b"\x89PNG"
 

@@ -16,8 +16,8 @@ import fuzzyquant as fq
 import textcat
 from tests.categorizer.corpora import saved, topics
 from textcat import ModelFileError, TextCategorizer, TextcatError
+from textcat._cuts.registry import NAMES
 from textcat._util import archive as _archive
-from textcat.thresholds._registry import NAMES
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 TEXTS = topics(30, seed=1)[0]

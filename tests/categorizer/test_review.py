@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.categorizer.corpora import topics
 from textcat import TextCategorizer
-from textcat.evaluation._acceptance import AcceptanceTally
+from textcat.evaluation.acceptance import AcceptanceTally
 
 
 def muddled(n, seed):

@@ -9,9 +9,9 @@ from sklearn.neighbors import KNeighborsClassifier
 import fuzzyquant as fq
 from tests.categorizer.corpora import saved, topics
 from textcat import GaussianWeighting, TextCategorizer, TextcatError, TextcatWarning
+from textcat._cuts.registry import NAMES
 from textcat._sources import linear
 from textcat.thresholds import RCut
-from textcat.thresholds._registry import NAMES
 
 each_scorer = pytest.mark.parametrize("scorer", ["gaussian", "correlation", "linear", "auto"])
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.categorizer.corpora import topics
 from textcat import TextCategorizer, TextcatError, TextcatWarning
-from textcat.thresholds._registry import NAMES
+from textcat._cuts.registry import NAMES
 
 documents = st.lists(
     st.tuples(

@@ -9,11 +9,11 @@ from numpy.testing import assert_allclose
 
 from tests.thresholds.command import NAMES, margins, names_of, write_csv, write_jsonl
 from textcat import Calibrator
-from textcat._decision import cutting
+from textcat._cuts import registry
+from textcat._cuts.state import make_strategy
+from textcat._decision import calibrated, cutting
 from textcat._util.archive import read_archive, write_archive
-from textcat.cli._settings import THRESHOLDS
 from textcat.evaluation import score_labels
-from textcat.thresholds import _registry
 
 HELD, HELD_Y = margins(200, seed=0)
 NEW, NEW_Y = margins(60, seed=1)
@@ -53,11 +53,11 @@ def test_rows_that_sum_to_one_get_a_warning_whose_advice_works(threshold):
     assert (advised.labels[0], advised.err) == (["a", "b"], "")
 
 
-@pytest.mark.parametrize("name", _registry.NAMES)
+@pytest.mark.parametrize("name", registry.NAMES)
 def test_each_strategy_gives_what_python_gives_and_the_same_once_saved(threshold, monkeypatch, name):
     monkeypatch.setattr(cutting, "_BLOCK_CELLS", 100)
     calibrator = Calibrator().fit(HELD, HELD_Y)
-    strategy = _registry.make_strategy(name, optimize="macro").fit(calibrator.transform(HELD), HELD_Y)
+    strategy = make_strategy(name, optimize="macro").fit(calibrator.transform(HELD), HELD_Y)
     expected = strategy.select(calibrator.transform(NEW), NAMES)
     outcome = threshold(*CALIBRATE, "--threshold", name, "--optimize", "macro", "--save-calibration", "c")
     assert outcome.labels == expected.labels
@@ -68,6 +68,17 @@ def test_each_strategy_gives_what_python_gives_and_the_same_once_saved(threshold
 def test_calibration_finds_the_true_labels(threshold):
     # Means four deviations apart make 2% of the cells wrong at best.
     assert score_labels(names_of(NEW_Y), threshold(*CALIBRATE).labels).micro_f1 > 0.9
+
+
+def test_rows_that_all_had_one_label_teach_one_label(threshold):
+    rng = np.random.default_rng(0)
+    true = rng.integers(4, size=300)
+    scores = 1.5 * np.eye(4)[true] + rng.normal(size=(300, 4))
+    write_csv(
+        "one.csv", [*NAMES, "labels"], [[*row, NAMES[at]] for row, at in zip(scores, true, strict=True)]
+    )
+    write_csv("new.csv", NAMES, [[3, 3, -2, -2], *scores])
+    assert set(map(len, threshold("new.csv", "--held-out", "one.csv", "--purity", "many").labels)) == {1}
 
 
 def test_true_labels_in_any_form_give_the_same_calibration(threshold):
@@ -206,11 +217,11 @@ def test_a_mistake_gets_a_message(threshold, args, message):
 
 @pytest.mark.parametrize(
     "damage",
-    [{"width": 3}, {"classes": ["a"] * 4}, {"classes": None, "width": 9}, {"lowest": "0"}, {"strategy": {}}],
+    [{"width": 3}, {"classes": ["a"] * 4}, {"classes": None, "width": 9}, {"lowest": "0"}, {"decision": {}}],
 )
 def test_a_damaged_calibration_is_refused(threshold, damage):
     threshold(*CALIBRATE, "--save-calibration", "c")
-    write_archive("c", "calibration", {**read_archive("c", "calibration"), **damage})
+    write_archive("c", calibrated._KIND, {**read_archive("c", calibrated._KIND), **damage})
     assert "c: the calibration file is damaged" in threshold("new.csv", "--calibration", "c").err
 
 
@@ -228,7 +239,6 @@ def test_a_calibration_of_format_1_opens_for_good(threshold, name, when_saved):
     assert outcome.records[0]["scores"] == pytest.approx(when_saved, abs=2e-6)
 
 
-def test_help_names_every_strategy_and_loads_no_numerical_library():
-    assert THRESHOLDS == _registry.NAMES
+def test_help_loads_no_numerical_library():
     script = "import sys, textcat.cli.threshold; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2]).returncode == 0

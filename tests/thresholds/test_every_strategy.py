@@ -12,10 +12,22 @@ from sklearn.exceptions import NotFittedError
 
 from tests.thresholds.examples import any_degree, labelled, noisy
 from textcat import TextcatError
-from textcat.thresholds import GlobalCut, PCut, QuantifiedCut, RCut, RTCut, SCut, SCutFBR, SiblingCut
-from textcat.thresholds._ranking import top_ranks_packed, top_ranks_plain
-from textcat.thresholds._registry import NAMES, make_strategy
-from textcat.thresholds._selection import concatenate, restrict
+from textcat._cuts.ranking import top_ranks_packed, top_ranks_plain
+from textcat._cuts.registry import NAMES
+from textcat._cuts.selection import concatenate, restrict
+from textcat._cuts.state import make_strategy
+from textcat.thresholds import (
+    GlobalCut,
+    PCut,
+    QuantifiedCut,
+    RCut,
+    RTCut,
+    SCut,
+    SCutFBR,
+    SiblingCut,
+    Strategy,
+    as_estimator,
+)
 
 every = pytest.mark.parametrize("name", NAMES)
 online = pytest.mark.parametrize("name", [name for name in NAMES if name != "pcut"])
@@ -91,7 +103,8 @@ def test_no_documents_give_an_empty_selection(name):
 
 @every
 def test_a_strategy_survives_pickling_and_cloning(name):
-    strategy = make_strategy(name).fit(SCORES, Y)
+    strategy = as_estimator(make_strategy(name).fit(SCORES, Y))
+    assert isinstance(strategy, Strategy)
     assert_same(pickle.loads(pickle.dumps(strategy)).select(SCORES), strategy.select(SCORES))
     assert_same(clone(strategy).fit(SCORES, Y).select(SCORES), strategy.select(SCORES))
 
@@ -144,10 +157,17 @@ def test_bad_input_is_named(work, message):
         work()
 
 
-def test_columns_in_another_order_than_in_fit_are_refused():
-    frame = pd.DataFrame(SCORES, columns=CLASSES)
-    with pytest.raises(TextcatError, match="Column 0 of scores is 'z', but was 'u'"):
-        SCut().fit(frame, Y).select(frame.iloc[:, ::-1])
+@every
+def test_a_frames_columns_are_matched_by_name(name):
+    frame, places = pd.DataFrame(SCORES, columns=CLASSES), [2, 0, 5, 1, 3, 4]
+    strategy = make_strategy(name).fit(frame, Y)
+    plain, moved = strategy.select(frame), strategy.select(frame.iloc[:, places])
+    assert [set(names) for names in moved.labels] == [set(names) for names in plain.labels]
+    assert_array_equal(moved.classes[moved.order], plain.classes[plain.order])
+    assert_array_equal(moved.mask, plain.mask[:, places])
+    assert_array_equal(strategy.predict(frame.iloc[:, places]), moved.mask)
+    with pytest.raises(TextcatError, match=r"columns differ.*'a', 'u'"):
+        strategy.select(frame.rename(columns={"u": "a"}))
 
 
 def test_labels_are_best_first_even_beyond_the_tenth():

@@ -5,9 +5,10 @@ from numpy.testing import assert_array_equal
 import fuzzyquant as fq
 from tests.thresholds.examples import noisy
 from textcat import TextcatError
+from textcat._cuts.registry import NAMES
+from textcat._cuts.state import from_state, make_strategy, to_state
 from textcat._util.archive import Kind, read_archive, write_archive
 from textcat.thresholds import GlobalCut, QuantifiedCut, RCut, SCut, SiblingCut
-from textcat.thresholds._registry import NAMES, from_state, make_strategy, to_state
 
 SCORES, Y = noisy(60)
 # A category with no documents gets an infinite threshold, which a file cannot hold as it is.

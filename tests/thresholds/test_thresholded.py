@@ -21,8 +21,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from textcat import GaussianWeighting, TextcatError, ThresholdedClassifier
+from textcat._cuts.registry import NAMES
 from textcat.thresholds import GlobalCut, QuantifiedCut, RCut
-from textcat.thresholds._registry import NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::textcat.TextcatWarning")
 X = np.random.default_rng(0).normal(size=(300, 3))

@@ -2,29 +2,53 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
-from textcat._scores.held_out import MAX_CELLS, HeldOut
+from textcat._cuts.strategy import Strategy
+from textcat._decision.curves import Curves
+from textcat._decision.decision import Assessment, Decision
+from textcat._decision.held_out import HeldOut
+from textcat._scores.held_out import MAX_CELLS
 from textcat._scores.numerals import MAX_SCORE
 from textcat._util.archive import Kind, read_archive, reporting_damage, write_archive
 from textcat._util.checks import number, whole
-from textcat._util.types import FloatArray
-from textcat.calibration import Calibrator
+from textcat._util.types import BoolArray, FloatArray, State
 from textcat.errors import TextcatError
-from textcat.thresholds import Strategy, _registry
 
-_KIND = Kind("calibration")
+
+def _from_format_1(state: State) -> State:
+    """Format 1 had no review, and no bound on the number of labels."""
+    decision = {"calibration": state["calibrator"], "strategy": state["strategy"], "review": None}
+    return {**state, "decision": {**decision, "label_range": (0, state["width"])}}
+
+
+_KIND = Kind("calibration", (_from_format_1,))
+
+
+def _masked(degrees: FloatArray, missing: BoolArray, *, ranked: bool) -> FloatArray:
+    degrees[missing] = 0
+    # Each rank has a curve of its own, but the order of a list must stand.
+    return np.minimum.accumulate(degrees, axis=1) if ranked else degrees
+
+
+@dataclass(frozen=True, eq=False)
+class _WithGaps(HeldOut):
+    missing: BoolArray = field(kw_only=True)
+    ranked: bool = field(kw_only=True)
+
+    def degrees(self, curves: Curves) -> tuple[FloatArray, BoolArray]:
+        degrees, Y = super().degrees(curves)
+        return _masked(degrees, np.resize(self.missing, Y.shape), ranked=self.ranked), Y
 
 
 @dataclass(frozen=True)
 class CalibratedCut:
     """All that is needed to cut more scores of the same system."""
 
-    calibrator: Calibrator
-    strategy: Strategy
+    decision: Decision
     #: The categories, or None if the columns are ranks.
     classes: list[str] | None
     width: int
@@ -32,37 +56,29 @@ class CalibratedCut:
     lowest: float
 
     @classmethod
-    def fit(cls, held_out: HeldOut, strategy: Strategy) -> Self:
-        """Learn the calibration, and then the strategy from the degrees that it gives."""
-        scores, Y, classes = held_out
-        if np.isnan(scores).all():
+    def fit(
+        cls, scores: FloatArray, Y: BoolArray, classes: list[str] | None, strategy: Strategy
+    ) -> tuple[Self, Assessment]:
+        """Learn from held-out scores, with NaN for none."""
+        if (missing := np.isnan(scores)).all():
             raise TextcatError(
                 "The labelled held-out rows have no scores, so there is nothing to learn from."
             )
-        lowest = float(np.nanmin(scores))
-        calibrator = Calibrator().fit(np.nan_to_num(scores, nan=lowest), Y)
-        cut = cls(calibrator, strategy, classes, scores.shape[1], lowest)
-        strategy.fit(cut.degrees(scores), Y)
-        return cut
+        lowest, empty = float(np.nanmin(scores)), missing.all(axis=1)
+        filled = HeldOut.of(np.where(missing, lowest, scores), Y)
+        held = _WithGaps(**vars(filled), missing=missing, ranked=classes is None)
+        decision, assessment = Decision.fit(held, strategy, held.label_range, empty=empty, unfamiliar=empty)
+        return cls(decision, classes, scores.shape[1], lowest), assessment
 
     def degrees(self, scores: FloatArray) -> FloatArray:
         """Return the degrees, which are 0 where a score is NaN."""
         missing = np.isnan(scores)
-        degrees = self.calibrator.transform(np.where(missing, self.lowest, scores))
-        degrees[missing] = 0
-        # Each rank has a curve of its own, but the order of a list must stand.
-        return np.minimum.accumulate(degrees, axis=1) if self.classes is None else degrees
+        degrees = self.decision.degrees(np.where(missing, self.lowest, scores))
+        return _masked(degrees, missing, ranked=self.classes is None)
 
     def save(self, path: str) -> None:
         """Write the file."""
-        state = {
-            "classes": self.classes,
-            "width": self.width,
-            "lowest": self.lowest,
-            "calibrator": self.calibrator._to_state(),
-            "strategy": _registry.to_state(self.strategy),
-        }
-        write_archive(path, _KIND, state)
+        write_archive(path, _KIND, {**vars(self), "decision": self.decision.to_state()})
 
     @classmethod
     def load(cls, path: str) -> Self:
@@ -75,9 +91,5 @@ class CalibratedCut:
                 and len(classes) == len({name for name in classes if type(name) is str}) == width
             ):
                 raise ValueError(f"it does not name its {width} categories")
-            calibrator = Calibrator._from_state(state["calibrator"])
-            calibrator.transform(np.zeros((1, width)))
-            if not state["strategy"]["learnt"]:
-                raise ValueError("its strategy has learnt nothing")
             lowest = number("lowest", state["lowest"], -MAX_SCORE, MAX_SCORE)
-            return cls(calibrator, _registry.from_state(state["strategy"], width), classes, width, lowest)
+            return cls(Decision.from_state(state["decision"], width), classes, width, lowest)

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat._cuts.checks import OVERSHOOT
+from textcat._cuts.quantified import QuantifiedCut
 from textcat._decision.calibrated import CalibratedCut
+from textcat._decision.decider import Decider
+from textcat._decision.review import Review
 from textcat._io.source import Source
 from textcat._scores.rows import Row, ScoreFile, by_name, by_rank
 from textcat._util.messages import count, listing, quoted
 from textcat._util.types import FloatArray
 from textcat.corpus import Document
-from textcat.thresholds import QuantifiedCut, Strategy
-from textcat.thresholds._checks import OVERSHOOT
 
 _BLOCK_CELLS = 2**17
 # Probabilities that were rounded for printing miss their sum by up to about this much.
@@ -45,7 +47,7 @@ def cut_raw(
                 "one label can be chosen. For several, calibrate with --held-out, or use two quantifiers "
                 'such as --coverage "almost all" --purity many.'
             )
-        yield from _results(rows, names, scores, degrees, cut, min_probability)
+        yield from _results(rows, names, scores, degrees, Decider(cut, (0, 2)), None, min_probability)
 
 
 def cut_calibrated(
@@ -53,6 +55,7 @@ def cut_calibrated(
 ) -> Iterator[tuple[Document, Result]]:
     """Turn the scores into degrees first."""
     classes, unknown = cut.classes, dict[str, None]()
+    decider, review = cut.decision.decider, cut.decision.review
     known = set(classes or ())
     if file.names is not None and (lacking := known.difference(file.names)):
         raise file.source.error(
@@ -60,13 +63,13 @@ def cut_calibrated(
             f"no scores for {listing(map(quoted, sorted(lacking)), most=5)}, which the calibration has. Give "
             "the same categories as in the held-out scores; a column may be blank.",
         )
-    for rows in _blocks(file, note, cut.width, whole=cut.strategy.needs_batch):
+    for rows in _blocks(file, note, cut.width, whole=decider.strategy.needs_batch):
         if classes is None:
             scores, names = by_rank(rows, cut.width)
         else:
             scores, names = by_name(rows, classes), [classes] * len(rows)
             unknown.update(dict.fromkeys(_unknown(file.source, rows, known)))
-        yield from _results(rows, names, scores, cut.degrees(scores), cut.strategy, min_probability)
+        yield from _results(rows, names, scores, cut.degrees(scores), decider, review, min_probability)
     if unknown:
         note(
             f"{file.source.name}: ignored the scores of {listing(map(quoted, unknown), most=5)}, which the "
@@ -130,13 +133,17 @@ def _results(
     names: Sequence[Sequence[str]],
     scores: FloatArray,
     degrees: FloatArray,
-    strategy: Strategy,
+    decider: Decider,
+    review: Review | None,
     min_probability: float,
 ) -> Iterator[tuple[Document, Result]]:
-    selection = strategy.select(degrees)
     given = ~np.isnan(scores)
-    probability = np.where(selection.mask & given, degrees, 1 - degrees).prod(axis=1) * given.any(axis=1)
-    needs_review = ~given.any(axis=1) | (probability < min_probability)
+    selection = decider.select(degrees, empty := ~given.any(axis=1), None)
+    probability = decider.likelihood(degrees, mask := selection.mask & given)
+    probability = (
+        probability if review is None else review.probability(probability, mask.sum(axis=1))
+    ) * ~empty
+    needs_review = empty | (probability < min_probability)
     figures = zip(selection.confidence.tolist(), probability.tolist(), needs_review.tolist(), strict=True)
     for i, (confidence, likelihood, is_doubtful) in enumerate(figures):
         chosen = {names[i][c]: round(degrees.item(i, c), 6) for c in selection.labels[i] if given[i, c]}

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
+from textcat._cuts.by_rank import RCut
+from textcat._cuts.selection import Selection, restrict
+from textcat._cuts.strategy import Strategy
 from textcat._util.types import BoolArray, FloatArray
-from textcat.thresholds import RCut, Selection, Strategy
-from textcat.thresholds._selection import restrict
+
+
+class Limits(Protocol):
+    """Rules on which labels go together. `with_mask` must make every result, so that blocks can be joined."""
+
+    def apply(self, selection: Selection, degrees: FloatArray) -> Selection: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +26,7 @@ class Decider:
 
     strategy: Strategy
     label_range: tuple[int, int]
+    limits: Limits | None = None
 
     @property
     def single(self) -> bool:
@@ -30,7 +39,15 @@ class Decider:
 
     def select(self, degrees: FloatArray, empty: BoolArray, classes: NDArray[Any] | None) -> Selection:
         """Choose labels, but none for the ``empty`` texts, which have no known term."""
-        chosen = self.strategy._select(degrees, classes)
+        chosen = self._counted(self.strategy._select(degrees, classes), degrees, empty)
+        return chosen if self.limits is None else self.limits.apply(chosen, degrees)
+
+    def likelihood(self, degrees: FloatArray, mask: BoolArray) -> FloatArray:
+        """Return how likely each whole label set would be, were the degrees independent probabilities."""
+        # Where there is just one label, its being right already says that the others are wrong.
+        return np.asarray(np.where(mask, degrees, 1.0 if self.exactly_one else 1 - degrees).prod(axis=1))
+
+    def _counted(self, chosen: Selection, degrees: FloatArray, empty: BoolArray) -> Selection:
         if self.exactly_one or not self.single:
             return restrict(chosen, degrees, empty=empty, single=self.single)
         some = chosen.rank > 0

@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from textcat._decision.candidates import Candidates, row_blocks
+from textcat._decision.curves import Curves
 from textcat._util.types import BoolArray, FloatArray, IntArray, Sparse
-from textcat.calibration import Calibrator
-from textcat.calibration._candidates import Candidates, row_blocks
 
 # Strategies learn from a dense matrix, which stops at this many scores.
 _DENSE_CELLS = 10_000_000
@@ -26,10 +27,18 @@ class HeldOut:
     candidates: Candidates
     #: All the scores of the leading rows.
     scores: FloatArray
+    #: Whether the user listed the categories, so that one with no document here may still apply.
+    listed: bool = False
 
     @classmethod
     def gather(
-        cls, rows: IntArray, Y: Sparse, blocks: Iterable[tuple[IntArray, FloatArray]], *, roots: bool
+        cls,
+        rows: IntArray,
+        Y: Sparse,
+        blocks: Iterable[tuple[IntArray, FloatArray]],
+        *,
+        roots: bool,
+        listed: bool = False,
     ) -> Self:
         """Collect blocks of (places among the rows, scores), which together hold every row once."""
         dense = np.empty((min(len(rows), max(_DENSE_CELLS // Y.shape[1], 1)), Y.shape[1]))
@@ -39,17 +48,33 @@ class HeldOut:
                 dense[at[at < len(dense)]] = scores[at < len(dense)]
                 yield at, scores
 
-        return cls(rows, Y, Candidates.of(kept(), Y, roots=roots), dense)
+        return cls(rows, Y, Candidates.of(kept(), Y, roots=roots), dense, listed)
+
+    @classmethod
+    def of(cls, scores: FloatArray, Y: BoolArray) -> Self:
+        """Take another system's scores, which are all in memory."""
+        rows, truth = np.arange(len(scores)), csr_array(Y)
+        blocks = ((rows[at], scores[at]) for at in row_blocks(*scores.shape))
+        return cls(rows, truth, Candidates.of(blocks, truth, roots=bool(scores.min() >= 0)), scores)
+
+    @property
+    def label_range(self) -> tuple[int, int]:
+        sizes = np.diff(self.Y.indptr)
+        return int(sizes.min()), int(sizes.max())
 
     @cached_property
-    def calibrator(self) -> Calibrator:
-        return Calibrator()._learn(self.candidates)
+    def curves(self) -> Curves:
+        return self.fit_curves()
 
-    def degrees(self, calibrator: Calibrator) -> tuple[FloatArray, BoolArray]:
+    def fit_curves(self, *, shared: bool = False) -> Curves:
+        """Calibrate; ``shared`` curves differ only by their categories' frequency."""
+        curves, support = Curves.fit(self.candidates, shared=shared), self.candidates.support
+        lenders = np.flatnonzero((support > 0) & ~curves.certain)
+        return curves.lent(support, lenders, np.flatnonzero(support == 0)) if self.listed else curves
+
+    def degrees(self, curves: Curves) -> tuple[FloatArray, BoolArray]:
         """Return the dense degrees and true labels that a strategy learns from."""
-        degrees = np.concatenate(
-            [calibrator._degrees(self.scores[at]) for at in row_blocks(*self.scores.shape)]
-        )
+        degrees = np.concatenate([curves.degrees(self.scores[at]) for at in row_blocks(*self.scores.shape)])
         Y = self.Y[: len(degrees)].toarray()
         # A strategy that needs a batch must still be able to train on one document.
         return (degrees, Y) if len(Y) > 1 else (degrees[[0, 0]], Y[[0, 0]])

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
-from textcat._util.logistic import fit_plain
+from textcat._util.logistic import fit_plain, logistic
 from textcat._util.types import BoolArray, FloatArray, IntArray
 
 COEFFICIENTS = 5
@@ -15,34 +14,30 @@ _MIN_SLOPE = 0.05
 _SUREST = 1e-6
 
 
-def evidence(degrees: FloatArray, mask: BoolArray, *, exactly_one: bool) -> FloatArray:
-    """Return the log-odds that a whole label set is right, were the degrees independent probabilities."""
-    # Where there is just one label, its being right already says that the others are wrong.
-    factors = np.where(mask, degrees, 1.0 if exactly_one else 1 - degrees)
-    return np.asarray(logit(factors.prod(axis=1).clip(_SUREST, 1 - _SUREST)))
-
-
-def _features(odds: FloatArray, ranks: IntArray) -> FloatArray:
+def _features(likelihood: FloatArray, ranks: IntArray) -> FloatArray:
     """Let the curve bend where predictions are sure, and differ for sets of several labels."""
-    several = ranks > 1
+    likelihood = likelihood.clip(_SUREST, 1 - _SUREST)
+    odds, several = np.log(likelihood / (1 - likelihood)), ranks > 1
     return np.array([odds, odds * several, np.maximum(odds - 1, 0), several, np.ones_like(odds)])
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """A logistic correction of `evidence`."""
+    """A logistic correction of `Decider.likelihood`."""
 
     coefficients: FloatArray
 
     @classmethod
-    def learn(cls, odds: FloatArray, ranks: IntArray, exact: BoolArray) -> Review:
+    def learn(cls, likelihood: FloatArray, ranks: IntArray, exact: BoolArray) -> Review:
         """Learn from held-out predictions."""
-        fitted = fit_plain(_features(odds, ranks), exact, prior=np.eye(COEFFICIENTS)[0], prior_strength=2.0)
+        fitted = fit_plain(
+            _features(likelihood, ranks), exact, prior=np.eye(COEFFICIENTS)[0], prior_strength=2.0
+        )
         # More evidence must never mean a lower probability.
         fitted[0] = max(fitted[0], _MIN_SLOPE)
         fitted[1] = max(fitted[1], _MIN_SLOPE - fitted[0])
         fitted[2] = max(fitted[2], _MIN_SLOPE - fitted[0] - min(fitted[1], 0))
         return cls(fitted)
 
-    def probability(self, odds: FloatArray, ranks: IntArray) -> FloatArray:
-        return np.asarray(expit((_features(odds, ranks) * self.coefficients[:, None]).sum(axis=0)))
+    def probability(self, likelihood: FloatArray, ranks: IntArray) -> FloatArray:
+        return logistic((_features(likelihood, ranks) * self.coefficients[:, None]).sum(axis=0))

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from textcat._cuts.state import make_strategy
 from textcat._experiments.bootstrap import paired_interval
 from textcat._io.categories import Categories
 from textcat._model.recipe import Settings, for_scorer
 from textcat._training.examples import Example
 from textcat._training.train import train
 from textcat.evaluation.metrics import AVERAGES, score_labels
-from textcat.thresholds._registry import make_strategy
 
 _FIGURES = ("micro_f1", "macro_f1", "example_f1", "exact_match", "labels_per_document")
 
@@ -29,7 +29,7 @@ def compare(
     texts, true = [text for text, _ in test], [labels for _, labels in test]
     for scorer in scorers:
         model, held = train(lambda work: work(training), for_scorer(settings, scorer), show)
-        degrees, Y = held.degrees(model.decision.calibrator)
+        degrees, Y = held.degrees(model.decision.curves)
         classes = sorted({*model.classes, *(name for labels in true for name in labels)})
         indicator = Categories(classes).indicator
         truth, ours = indicator(true), None

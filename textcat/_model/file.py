@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from textcat._cuts import state as strategies
 from textcat._decision.decision import Decision
 from textcat._io.categories import Categories
 from textcat._model.model import Model
@@ -28,8 +29,7 @@ from textcat._util.archive import (
 from textcat._util.checks import number, one_of, whole
 from textcat._util.types import State
 from textcat.errors import TextcatError
-from textcat.evaluation._acceptance import Acceptance
-from textcat.thresholds import _registry as strategies
+from textcat.evaluation.acceptance import Acceptance
 
 T = TypeVar("T")
 

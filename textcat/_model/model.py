@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from textcat._cuts.selection import Selection, chosen_columns
 from textcat._decision.decision import Decision
 from textcat._io.categories import Categories
 from textcat._model.recipe import Recipe
@@ -21,8 +22,6 @@ from textcat._sources.weights import TermWeights
 from textcat._text.terms import Vocabulary
 from textcat._util.pool import chunks
 from textcat._util.types import BoolArray, FloatArray, HashArray, IntArray
-from textcat.thresholds import Selection
-from textcat.thresholds._selection import chosen_columns
 
 _CHUNK_TEXTS, _CHUNK_CHARACTERS, _CHUNK_CELLS = 4096, 1_000_000, 2**20
 

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeAlias
 
-import fuzzyquant as fq
+from textcat._cuts.quantified import QuantifiedCut
+from textcat._cuts.state import make_strategy
+from textcat._cuts.strategy import Strategy
 from textcat._sources.estimator import PerCategory
 from textcat._sources.protocol import Rule
 from textcat._sources.registry import SCORERS, find
 from textcat._text.options import TextOptions
 from textcat._util.checks import number, one_of, whole
 from textcat.errors import TextcatError
-from textcat.thresholds import QuantifiedCut, Strategy
-from textcat.thresholds._registry import make_strategy
 
 #: `TextCategorizer`'s parameters; None is "not named".
 Settings: TypeAlias = Mapping[str, Any]
@@ -45,7 +45,10 @@ class Recipe:
         """Check the named settings, and fill in the rest with the scorer's defaults."""
         named = {key: value for key, value in settings.items() if value is not None}
         (name, rule), optimize = _rule(scorer, named), settings["optimize"]
-        strategy = _strategy(settings)
+        strategy = make_strategy(
+            settings["threshold"],
+            **{key: settings[key] for key in ("optimize", "coverage", "purity", "conjunction")},
+        )
         text = TextOptions(**SCORERS.get(name, SCORERS["linear"]).text)
         boost = named.get("rare_boost", _MACRO_RARE_BOOST if optimize == "macro" else 0.0)
         return cls(
@@ -60,11 +63,13 @@ class Recipe:
 
     def settings(self) -> dict[str, Any]:
         """Return the parameters that give this recipe with no search."""
+        from textcat.thresholds import as_estimator
+
         return {
             "scorer": getattr(self.rule, "estimator", self.scorer),
             **self._parameters(),
             **asdict(self.text),
-            "threshold": self.strategy,
+            "threshold": as_estimator(self.strategy),
             "rare_boost": self.rare_boost,
             "optimize": self.optimize,
             "random_state": self.seed,
@@ -122,24 +127,6 @@ def _rule(scorer: Any, named: Settings) -> tuple[str, Rule]:
         return "estimator", PerCategory(scorer)
     kind = find(SCORERS[name].rule)
     return name, kind(**{**given, "weighting": name} if hasattr(kind, "weighting") else given)
-
-
-def _strategy(settings: Settings) -> Strategy:
-    strategy = make_strategy(
-        settings["threshold"], **{key: settings[key] for key in ("optimize", "coverage", "purity")}
-    )
-    if (conjunction := settings["conjunction"]) is not None:
-        if not isinstance(strategy, QuantifiedCut):
-            raise TextcatError(
-                f"conjunction belongs to the quantified cut, not to {type(strategy).__name__}."
-            )
-        try:
-            strategy.set_params(
-                conjunction=conjunction if callable(conjunction) else str(fq.conjunction(conjunction))
-            )
-        except ValueError as error:
-            raise TextcatError(str(error)) from None
-    return strategy
 
 
 def _switch(name: str, value: Any) -> bool:

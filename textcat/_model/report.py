@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from textcat.evaluation._acceptance import Acceptance
+from textcat.evaluation.acceptance import Acceptance
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from textcat._decision.candidates import row_blocks
 from textcat._decision.held_out import HeldOut
 from textcat._sources.documents import Table
 from textcat._sources.protocol import Rule, Source
 from textcat._util.folds import folds_of
 from textcat._util.pool import Pool
 from textcat._util.types import FloatArray, IntArray
-from textcat.calibration._candidates import row_blocks
 
 _FEW_DOCUMENTS, _RARE = 2000, 10
 

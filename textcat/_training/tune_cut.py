@@ -7,17 +7,17 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from scipy.special import expit
-from sklearn.base import clone
 
 import fuzzyquant as fq
+from textcat._cuts.quantified import QuantifiedCut
+from textcat._cuts.strategy import unfitted
+from textcat._decision.curves import rarity
 from textcat._decision.decider import Decider
 from textcat._decision.held_out import HeldOut
 from textcat._model.recipe import Recipe, Settings
 from textcat._model.report import Trial
+from textcat._util.logistic import logistic
 from textcat._util.types import BoolArray, IntArray
-from textcat.calibration._calibrator import rarity
-from textcat.thresholds import QuantifiedCut
 
 # From those that select fewer labels to those that select more; equal quantifiers all choose alike.
 _PAIRS = (
@@ -43,7 +43,7 @@ class Judge:
 
     def __init__(self, held: HeldOut, label_range: tuple[int, int]) -> None:
         self._found, self._label_range = held.candidates, label_range
-        self._logits = held.calibrator._candidate_logits(held.candidates)
+        self._logits = held.curves.candidate_logits(held.candidates)
         certain = held.candidates.support == len(held.rows)
         self._support = np.where(certain, 0, held.candidates.support)
         self._sizes = np.diff(held.Y.indptr) - certain.sum()
@@ -55,15 +55,14 @@ class Judge:
             return 1.0
         logits = self._logits + rarity(found.support, recipe.rare_boost)[found.columns]
         best = np.argsort(-logits, axis=1)[:, : self._depth]
-        degrees = expit(np.take_along_axis(logits, best, axis=1))
+        degrees = logistic(np.take_along_axis(logits, best, axis=1))
         relevant = np.take_along_axis(found.relevant, best, axis=1)
         # Another strategy learns for each category, and here the columns are ranks.
-        cut = clone(recipe.strategy) if isinstance(recipe.strategy, QuantifiedCut) else QuantifiedCut()
-        cut.set_params(max_rank=cut.max_rank or self._depth)
+        given = recipe.strategy if isinstance(recipe.strategy, QuantifiedCut) else QuantifiedCut()
+        optimize = "example" if recipe.optimize == "example" else "micro"
+        cut = unfitted(given, max_rank=given.max_rank or self._depth, optimize=optimize)
         if not self._sizes.all():
-            cut.set_params(optimize="example" if recipe.optimize == "example" else "micro").fit(
-                degrees, relevant
-            )
+            cut.fit(degrees, relevant)
         mask = Decider(cut, self._label_range).select(degrees, np.zeros(len(degrees), bool), None).mask
         return self._f1(
             mask, mask & relevant, np.take_along_axis(found.columns, best, axis=1), recipe.optimize
@@ -109,7 +108,7 @@ def tune_cut(
         for (coverage, purity), conjunction in product(_PAIRS, _CONJUNCTIONS):
             choice = {"coverage": coverage, "purity": purity, "conjunction": conjunction}
             free = {key: value for key, value in choice.items() if settings[key] is None}
-            cuts.append(replace(best, strategy=clone(recipe.strategy).set_params(**free)))
+            cuts.append(replace(best, strategy=unfitted(recipe.strategy, **free)))
         best = best_of(best, cuts)
         best = best_of(best, boosts(best))
     shown = dict.fromkeys(

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from textcat._decision.curves import FEW_DOCUMENTS
 from textcat._io.categories import Categories
 from textcat._model.model import Model
 from textcat._model.report import TrainingReport
@@ -17,7 +18,6 @@ from textcat._training import landmarks
 from textcat._training.summary import Sampled, Summary, merge
 from textcat._training.train import Show, from_summary
 from textcat._util.types import IntArray
-from textcat.calibration._calibrator import FEW_DOCUMENTS
 from textcat.corpus import labels_alike
 from textcat.errors import TextcatWarning
 
@@ -44,7 +44,7 @@ def update(model: Model, batch: Summary, show: Show) -> Model:
     ):
         _warn(alike)
     fresh = _unseen(model, batch)
-    if model.decision.calibrator._certain.all() and batch.sample:
+    if model.decision.curves.certain.all() and batch.sample:
         # There is no curve yet, to keep or to lend.
         renewed, _ = from_summary(
             replace(merged, sample=fresh or batch.sample), model.recipe, show, report.trials

@@ -7,11 +7,20 @@ group, which takes a tenth of the time and does not grow with the square of the 
 from __future__ import annotations
 
 import numpy as np
-from scipy.special import expit
 
 from textcat._util.types import BoolArray, FloatArray, IntArray
 
 _MAX_STEPS = 50
+#: A pull that leaves a group no coefficients of its own.
+RIGID = 1e9
+
+
+def logistic(logits: FloatArray) -> FloatArray:
+    """Return 1 / (1 + exp(-x)); numpy's exp is several times as fast as scipy's expit."""
+    values = np.negative(logits, dtype=np.float64)
+    np.exp(np.minimum(values, 700, out=values), out=values)
+    values += 1
+    return np.asarray(np.reciprocal(values, out=values))
 
 
 def fit_grouped(
@@ -51,7 +60,7 @@ def fit_grouped(
     shared, own = centre.copy(), np.zeros((n_groups, k))
     loss, logits = evaluate(shared, own)
     for _ in range(_MAX_STEPS):
-        p = expit(logits)
+        p = logistic(logits)
         gradient, weighted = group_sums(features * (p - outcomes)), features * (p * (1 - p))
         hessian = np.zeros((n_groups, k, k))
         for i in range(k):
@@ -83,6 +92,6 @@ def fit_plain(
     """Return the k coefficients of one logistic regression that is pulled towards ``prior``."""
     one_group = np.zeros(len(outcomes), dtype=np.intp)
     fitted = fit_grouped(
-        features, outcomes, one_group, np.ones((1, 1)), prior=prior, prior_strength=prior_strength, pull=1e9
+        features, outcomes, one_group, np.ones((1, 1)), prior=prior, prior_strength=prior_strength, pull=RIGID
     )
     return np.asarray(fitted[0])

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
 
 from textcat._util.types import Sparse
 from textcat.errors import TextcatError
@@ -37,6 +35,9 @@ def as_indicator(Y: Any) -> Sparse:
 
 def as_targets(y: Any) -> Targets:
     """Read a label for each row, or a 0/1 matrix of two or more columns."""
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import column_or_1d
+
     if y.ndim == 2 and y.shape[1] > 1:
         return Targets(as_indicator(y), np.arange(y.shape[1]), True)
     labels = column_or_1d(y.toarray() if issparse(y) else y, warn=True)

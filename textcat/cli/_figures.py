@@ -19,10 +19,13 @@ FIGURES = {
 
 
 def print_figures(figures: Mapping[str, Any], title: str) -> None:
-    print_table(list(FIGURES.values()), [[figures[key] for key in FIGURES]], title)
+    if figures:
+        print_table(list(FIGURES.values()), [[figures[key] for key in FIGURES]], title)
 
 
 def print_acceptance(levels: Sequence[Acceptance]) -> None:
+    if not levels:
+        return
     say()
     rows = [
         [

@@ -9,13 +9,13 @@ from typing import Any
 
 import click
 
+from textcat._cuts import registry as strategies
 from textcat._io.source import Source
 from textcat._sources import registry
 from textcat.errors import CorpusError, TextcatError
 
 SCORERS = ("auto", *registry.SCORERS)
-# Spelled out so that --help needs no numpy; a test holds them equal to the library's.
-THRESHOLDS = ("quantified", "sibling", "rcut", "pcut", "scut", "rtcut", "scutfbr", "scutfbr0", "global")
+THRESHOLDS = strategies.NAMES
 
 
 def choice(names: tuple[str, ...], text: str) -> dict[str, Any]:

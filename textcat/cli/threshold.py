@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from textcat._cuts.registry import NAMES
 from textcat._io.formats import FORMATS
 from textcat._io.options import Options
 from textcat._util.messages import count
 from textcat.cli._inputs import _OPTIONS
 from textcat.cli._outputs import file_option, rows_options
-from textcat.cli._settings import THRESHOLDS
 from textcat.cli._terminal import note
 
 if TYPE_CHECKING:
+    from textcat._cuts.strategy import Strategy
     from textcat._decision.calibrated import CalibratedCut
     from textcat._scores.rows import Request
-    from textcat.thresholds import Strategy
 
 _FORMATS = [name for name, format in FORMATS.items() if format.rows]
 _READING = {
@@ -51,9 +51,9 @@ def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--calibration", metavar="FILE", help="Use a saved calibration, with its strategy.")
 @click.option(
     "--threshold",
-    type=click.Choice(THRESHOLDS, case_sensitive=False),
+    type=click.Choice(NAMES, case_sensitive=False),
     metavar="NAME",
-    help=f"One of {', '.join(THRESHOLDS)}. Default: quantified; the others need --held-out.",
+    help=f"One of {', '.join(NAMES)}. Default: quantified; the others need --held-out.",
 )
 @click.option(
     "--optimize",
@@ -101,9 +101,9 @@ def command(**given: Any) -> None:
     output = given["output"]
     _check_options(given)
 
+    from textcat._cuts.quantified import QuantifiedCut
     from textcat._decision import cutting
     from textcat._scores.files import read_scores
-    from textcat.thresholds import QuantifiedCut
 
     request, strategy = _request(given), _strategy(given)
     file = None
@@ -154,7 +154,7 @@ def _request(given: dict[str, Any]) -> Request:
 
 
 def _strategy(given: dict[str, Any]) -> Strategy:
-    from textcat.thresholds._registry import make_strategy
+    from textcat._cuts.state import make_strategy
 
     return _adjusted(
         make_strategy(given["threshold"] or "quantified", optimize=given["optimize"] or "micro"), given
@@ -163,14 +163,14 @@ def _strategy(given: dict[str, Any]) -> Strategy:
 
 def _adjusted(strategy: Strategy, given: dict[str, Any]) -> Strategy:
     """Apply the options that need no learning, and so may change a saved strategy too."""
-    from textcat.thresholds._by_truth import as_regular
+    from textcat._cuts.by_truth import as_regular
 
     for name in ("coverage", "purity", "max_rank"):
         if (value := given[name]) is not None:
             option = f"--{name.replace('_', '-')}"
-            if name not in strategy.get_params():
+            if not hasattr(strategy, name):
                 raise click.UsageError(f"{option} is for the quantified cut, not {type(strategy).__name__}.")
-            strategy.set_params(**{name: value if name == "max_rank" else as_regular(value, option)})
+            setattr(strategy, name, value if name == "max_rank" else as_regular(value, option))
     return strategy
 
 
@@ -180,12 +180,12 @@ def _calibrated(given: dict[str, Any], strategy: Strategy, request: Request) -> 
 
     if given["calibration"] is not None:
         saved = CalibratedCut.load(given["calibration"])
-        _adjusted(saved.strategy, given)
+        _adjusted(saved.decision.decider.strategy, given)
         return saved
     if given["held_out"] is None:
         return None
     held_out = read_held_out(given["held_out"], given["labels"], request, ranked=given["ranked"])
-    learnt, (rows, width) = CalibratedCut.fit(held_out, strategy), held_out.scores.shape
+    (learnt, _), (rows, width) = CalibratedCut.fit(*held_out, strategy), held_out.scores.shape
     note(f"Calibrated on {count(rows, 'row')} of {count(width, 'score')}.")
     if given["save_calibration"] is not None:
         learnt.save(given["save_calibration"])

@@ -6,14 +6,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Any
 
-from textcat.evaluation._acceptance import Acceptance, AcceptanceTally
+from textcat.evaluation.acceptance import Acceptance, AcceptanceTally
 from textcat.evaluation.metrics import Metrics, Tally
-
-if TYPE_CHECKING:
-    from textcat._model.model import Prediction
-    from textcat._training.examples import Example
 
 _CHUNK = 2000
 
@@ -32,11 +28,12 @@ class Evaluation(Metrics):
 
 
 def evaluate(
-    examples: Iterable[Example],
-    predict: Callable[[Iterator[str]], Iterator[Prediction]],
+    examples: Iterable[tuple[str, tuple[str, ...]]],
+    predict: Callable[[Iterator[str]], Iterator[Any]],
     classes: Iterable[str],
     show: Callable[[str], None],
 ) -> Evaluation:
+    """Measure a function from texts to `textcat.Prediction` records."""
     waiting: deque[tuple[str, ...]] = deque()
 
     def texts() -> Iterator[str]:

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fuzzyquant as fq
+from textcat._cuts.ranking import top_ranks
 from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
-from textcat.thresholds._ranking import top_ranks
 
 #: The paper's R: how many of a document's best categories are weighed.
 DEFAULT_MAX_RANK = 10
@@ -152,6 +152,20 @@ def from_mask(mask: BoolArray, scores: FloatArray, classes: NDArray[Any] | None)
         classes=classes,
         _chosen_scores=chosen,
     )
+
+
+def with_mask(selection: Selection, mask: BoolArray, scores: FloatArray) -> Selection:
+    """Return another choice from the same scores. Truth curves and their confidence stay as they are."""
+    if selection.truth is None:
+        return from_mask(mask, scores, selection.classes)
+    return replace(selection, mask=mask, rank=mask.sum(axis=1), _chosen_scores=scores[mask])
+
+
+def reordered(selection: Selection, places: IntArray, scores: FloatArray) -> Selection:
+    """Turn a selection from ``scores[:, places]`` into one from ``scores``."""
+    mask = selection.mask[:, places.argsort()]
+    chosen = None if selection._chosen_scores is None else scores[mask]
+    return replace(selection, mask=mask, order=places[selection.order], _chosen_scores=chosen)
 
 
 def restrict(selection: Selection, scores: FloatArray, *, empty: BoolArray, single: bool) -> Selection:

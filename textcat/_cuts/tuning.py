@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
+from textcat._cuts.checks import TOLERANCE
 from textcat._util.types import BoolArray, FloatArray, IntArray
-from textcat.thresholds._checks import TOLERANCE
 
 
 def pair_budget(Y: BoolArray) -> int:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+import fuzzyquant as fq
 from textcat._util.checks import number, whole
 from textcat._util.targets import as_indicator
-from textcat._util.types import BoolArray, FloatArray
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
 
 #: Computed values this close together count as equal.
@@ -20,9 +22,13 @@ TOLERANCE = 1e-12
 OVERSHOOT = 1e-6
 _BITS_OF_ONE = np.float64(1).view(np.uint64)
 _MAX_RANK = 10**9
+#: Returns a named value, or raises ValueError or TypeError.
+Check = Callable[[str, Any], Any]
 
 
-def as_scores(scores: Any, *, low: float, high: float, strategy: str) -> FloatArray:
+def as_scores(
+    scores: Any, *, low: float = -math.inf, high: float = math.inf, strategy: str = ""
+) -> FloatArray:
     """Return a matrix of finite scores within bounds; a flat list is one document."""
     if not isinstance(scores, np.ndarray) and sparse.issparse(scores):
         scores = scores.toarray()
@@ -58,12 +64,25 @@ def _first(matrix: NDArray[Any], bad: BoolArray) -> str:
 
 def as_truth(Y: Any, shape: tuple[int, ...], columns: Any) -> BoolArray:
     """Return the true labels as a Boolean matrix of the scores' shape, matching named columns by name."""
-    if columns is not None and set(getattr(Y, "columns", ())) == set(columns):
-        Y = Y[list(columns)]
     matrix: BoolArray = Y if type(Y) is np.ndarray and Y.dtype == bool else as_indicator(Y).toarray()
     if matrix.shape != shape:
         raise TextcatError(f"Y has shape {matrix.shape}, but must be a 0/1 matrix like the scores, {shape}.")
-    return matrix
+    places = column_places(Y, columns, strict=False)
+    return matrix if places is None else matrix[:, places]
+
+
+def column_places(frame: Any, names: Any, *, strict: bool = True) -> IntArray | None:
+    """Return where each name stands among a frame's columns, or None if there is nothing to reorder."""
+    if names is None or not hasattr(frame, "columns"):
+        return None
+    wanted, given = list(map(str, names)), list(map(str, frame.columns))
+    places = {name: place for place, name in enumerate(given)}
+    if wanted != given and sorted(wanted) == sorted(places) == sorted(given):
+        return np.array([places[name] for name in wanted])
+    if wanted != given and strict:
+        odd = sorted(set(given) ^ set(wanted)) or "a name repeats"
+        raise TextcatError(f"The columns differ from those that fit saw: {odd}.")
+    return None
 
 
 def as_names(classes: Any, n_categories: int) -> NDArray[Any] | None:
@@ -83,9 +102,9 @@ def as_rank(name: str, value: Any) -> int:
     return whole(name, value, 1, _MAX_RANK)
 
 
-def as_threshold(value: Any) -> float:
+def as_threshold(name: str, value: Any) -> float:
     """Return a threshold; an infinite one takes everything or nothing."""
-    return number("threshold", value, -math.inf, math.inf)
+    return number(name, value, -math.inf, math.inf)
 
 
 def flag(name: str, value: Any) -> bool:
@@ -93,3 +112,21 @@ def flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TextcatError(f"{name} is {value!r}, but must be True or False.")
     return bool(value)
+
+
+def expression(name: str, value: Any) -> Any:
+    """Return the quantifier or the shape that a file holds as JSON."""
+    if not isinstance(value, str):
+        raise TypeError(f"{name} is not an expression")
+    return fq.from_json(value)
+
+
+def by_category(low: float, high: float) -> Check:
+    """Return the check of a saved array that has a number for each category."""
+
+    def check(name: str, value: Any) -> Any:
+        if not isinstance(value, np.ndarray) or value.min() < low or value.max() > high:
+            raise ValueError(f"{name} must be numbers from {low} to {high}")
+        return value
+
+    return check

@@ -7,12 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 
+from textcat._cuts.checks import as_rank, as_threshold
+from textcat._cuts.ranking import top_ranks
+from textcat._cuts.selection import prefix_mask
+from textcat._cuts.strategy import Strategy
+from textcat._cuts.tuning import best_threshold, between, pair_budget
 from textcat._util.types import BoolArray, FloatArray, IntArray
-from textcat.thresholds._checks import as_rank, as_threshold
-from textcat.thresholds._ranking import top_ranks
-from textcat.thresholds._selection import prefix_mask
-from textcat.thresholds._strategy import Strategy
-from textcat.thresholds._tuning import best_threshold, between, pair_budget
 
 
 class RCut(Strategy):
@@ -32,6 +32,9 @@ class RCut(Strategy):
     ----------
     rank_ : int
     """
+
+    _learnt = ("rank",)
+    _saved: ClassVar = {"rank": as_rank}
 
     def __init__(self, rank: int | None = None, *, optimize: str = "micro") -> None:
         self.rank = rank
@@ -74,6 +77,8 @@ class RTCut(Strategy):
     """
 
     score_range: ClassVar[tuple[float, float]] = (0.0, math.inf)
+    _learnt = ("threshold",)
+    _saved: ClassVar = {"threshold": as_threshold}
 
     def __init__(self, threshold: float | None = None, *, optimize: str = "micro") -> None:
         self.threshold = threshold
@@ -81,7 +86,7 @@ class RTCut(Strategy):
 
     def learn(self, scores: FloatArray, Y: BoolArray) -> None:
         if self.threshold is not None:
-            self.threshold_ = as_threshold(self.threshold)
+            self.threshold_ = as_threshold("threshold", self.threshold)
             return
         order, keys = _blend(scores, _depth(Y))
         self.threshold_ = between(
@@ -89,7 +94,7 @@ class RTCut(Strategy):
         )
 
     def decide(self, scores: FloatArray) -> BoolArray:
-        threshold = as_threshold(self._in_use("threshold"))
+        threshold = as_threshold("threshold", self._in_use("threshold"))
         width = scores.shape[1]
         # The score adds at most 1, so no rank below the threshold's whole part can pass.
         order, keys = _blend(scores, int(np.clip(width + 2 - threshold, 1, width)))

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
+from textcat._cuts.checks import TOLERANCE, by_category
+from textcat._cuts.ranking import each_column
+from textcat._cuts.strategy import Strategy
+from textcat._cuts.tuning import best_threshold, between, pair_budget
 from textcat._util.checks import number
 from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
-from textcat.thresholds._checks import TOLERANCE
-from textcat.thresholds._ranking import each_column
-from textcat.thresholds._strategy import Strategy
-from textcat.thresholds._tuning import best_threshold, between, pair_budget
 
 
 class PCut(Strategy):
@@ -44,6 +45,8 @@ class PCut(Strategy):
     """
 
     needs_batch: ClassVar[bool] = True
+    _learnt = ("factor", "shares")
+    _saved: ClassVar = {"factor": partial(number, low=0, high=math.inf), "shares": by_category(0, 1)}
 
     def __init__(self, factor: float | None = None, *, optimize: str = "micro") -> None:
         self.factor = factor

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from operator import is_
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from numpy.typing import NDArray
 
 import fuzzyquant as fq
+from textcat._cuts.by_truth import TruthStrategy, as_regular
+from textcat._cuts.checks import TOLERANCE, expression
+from textcat._cuts.ranking import in_blocks, top_ranks
+from textcat._cuts.selection import Selection, prefix_mask
 from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
-from textcat.thresholds._by_truth import TruthStrategy, as_regular
-from textcat.thresholds._checks import TOLERANCE
-from textcat.thresholds._ranking import in_blocks, top_ranks
-from textcat.thresholds._selection import Selection, prefix_mask
 
 
 class _Proposition(NamedTuple):
@@ -63,6 +63,13 @@ class QuantifiedCut(TruthStrategy):
     max_rank_ : int
     min_total_ : float
     """
+
+    _saved: ClassVar = {
+        **TruthStrategy._saved,
+        "coverage": expression,
+        "purity": expression,
+        "conjunction": lambda _, name: str(name),
+    }
 
     def __init__(
         self,

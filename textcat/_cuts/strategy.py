@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
+from textcat._cuts.checks import Check, as_names, as_scores, as_truth, column_places
+from textcat._cuts.selection import Selection, from_mask, reordered
 from textcat._util.checks import one_of
-from textcat._util.types import BoolArray, FloatArray
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
 from textcat.evaluation.metrics import AVERAGES
-from textcat.thresholds._checks import as_names, as_scores, as_truth
-from textcat.thresholds._selection import Selection, from_mask
+
+# The public classes are estimators, and type checkers take these for them.
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+else:
+    BaseEstimator = ABC
 
 
-class Strategy(BaseEstimator, ABC):
+class Strategy(BaseEstimator):
     """A rule that turns each document's scores into a set of categories.
 
     A new strategy needs only `decide`, and `learn` if it has something to learn:
@@ -45,6 +50,9 @@ class Strategy(BaseEstimator, ABC):
 
     needs_batch: ClassVar[bool] = False
     score_range: ClassVar[tuple[float, float]] = (-math.inf, math.inf)
+    # For a file: the attributes that `learn` sets, less their "_", and a check of each and of each parameter.
+    _learnt: ClassVar[tuple[str, ...]] = ()
+    _saved: ClassVar[dict[str, Check]] = {}
 
     def fit(self, scores: ArrayLike, Y: Any) -> Self:
         """Learn from scores that the classifier gave to documents it was not trained on.
@@ -71,20 +79,20 @@ class Strategy(BaseEstimator, ABC):
         Parameters
         ----------
         scores : array-like of shape (n, categories)
-            A flat list is one document.
+            A flat list is one document. A DataFrame's columns are matched by name to those in `fit`.
         classes : array-like of shape (categories,), optional
             The categories' names. A DataFrame's columns are used by default.
         """
-        matrix = self._as_scores(scores)
-        columns = getattr(scores, "columns", None)
-        self._check_columns(matrix.shape[1], columns)
-        return self._select(matrix, as_names(columns if classes is None else classes, matrix.shape[1]))
+        matrix, places = self._matched(scores)
+        names = as_names(getattr(scores, "columns", None) if classes is None else classes, matrix.shape[1])
+        if places is None:
+            return self._select(matrix, names)
+        return reordered(self._select(matrix[:, places], names), places, matrix)
 
     def predict(self, scores: ArrayLike) -> BoolArray:
         """Return the mask of the chosen categories, of shape (n, categories)."""
-        matrix = self._as_scores(scores)
-        self._check_columns(matrix.shape[1], getattr(scores, "columns", None))
-        return self.decide(matrix)
+        matrix, places = self._matched(scores)
+        return self.decide(matrix) if places is None else self.decide(matrix[:, places])[:, places.argsort()]
 
     def learn(self, scores: FloatArray, Y: BoolArray) -> None:
         """For subclasses: set the learnt attributes from checked matrices of one shape."""
@@ -100,19 +108,15 @@ class Strategy(BaseEstimator, ABC):
         low, high = self.score_range
         return as_scores(scores, low=low, high=high, strategy=type(self).__name__)
 
-    def _check_columns(self, n_categories: int, columns: Any) -> None:
-        if n_categories != getattr(self, "n_features_in_", n_categories):
+    def _matched(self, scores: ArrayLike) -> tuple[FloatArray, IntArray | None]:
+        """Return the checked scores, and where `fit`'s columns stand if they are in another order."""
+        matrix = self._as_scores(scores)
+        if matrix.shape[1] != getattr(self, "n_features_in_", matrix.shape[1]):
             raise TextcatError(
-                f"scores have {n_categories} categories, but this {type(self).__name__} "
+                f"scores have {matrix.shape[1]} categories, but this {type(self).__name__} "
                 f"was fitted on {self.n_features_in_}."
             )
-        if columns is not None and (fitted := getattr(self, "_columns", None)) is not None:
-            for place, (found, expected) in enumerate(zip(columns, fitted, strict=True)):
-                if found != expected:
-                    raise TextcatError(
-                        f"Column {place} of scores is {found!r}, but was {expected!r} in fit. "
-                        "Give the same columns in the same order."
-                    )
+        return matrix, column_places(scores, getattr(self, "_columns", None))
 
     def _in_use(self, name: str, default: Any = None) -> Any:
         """Return a parameter as given, or else as learnt, or else its default."""
@@ -120,8 +124,22 @@ class Strategy(BaseEstimator, ABC):
         if value is None:
             value = getattr(self, f"{name}_", default)
         if value is None:
+            from sklearn.exceptions import NotFittedError
+
             other_way = f", or give {name}=" if hasattr(self, name) else ""
             raise NotFittedError(
                 f"{type(self).__name__} has not learnt its {name}. Call fit(scores, Y) first{other_way}."
             )
         return value
+
+
+def parameters(strategy: Strategy) -> dict[str, Any]:
+    """Return what a built-in strategy was given."""
+    return {name: getattr(strategy, name) for name in sorted(inspect.signature(type(strategy)).parameters)}
+
+
+def unfitted(strategy: Strategy, **changes: Any) -> Strategy:
+    """Return a copy that has learnt nothing, with some parameters changed."""
+    if hasattr(strategy, "__sklearn_clone__"):
+        return strategy.__sklearn_clone__().set_params(**changes)  # type: ignore[no-any-return]
+    return type(strategy)(**{**parameters(strategy), **changes})

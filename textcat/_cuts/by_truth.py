@@ -1,26 +1,29 @@
-"""What the two quantified strategies share: R, the floor, and the choice of the truest rank."""
+"""What the two quantified strategies share: R, the floor, and the checks of a quantifier."""
 
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 import fuzzyquant as fq
+from textcat._cuts.checks import TOLERANCE, as_rank
+from textcat._cuts.selection import DEFAULT_MAX_RANK
+from textcat._cuts.strategy import Strategy
+from textcat._cuts.tuning import best_threshold, between
 from textcat._util.checks import number
-from textcat._util.types import BoolArray, FloatArray, IntArray
+from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
-from textcat.thresholds._checks import TOLERANCE, as_rank
-from textcat.thresholds._selection import DEFAULT_MAX_RANK
-from textcat.thresholds._strategy import Strategy
-from textcat.thresholds._tuning import best_threshold, between
 
 
 class TruthStrategy(Strategy):
     """Select each document's r best categories, for the r that makes a proposition truest."""
 
     score_range: ClassVar[tuple[float, float]] = (0.0, 1.0)
+    _learnt: ClassVar[tuple[str, ...]] = ("max_rank", "min_total")
+    _saved: ClassVar = {"max_rank": as_rank, "min_total": partial(number, low=0, high=math.inf)}
     max_rank: int | None
     min_total: float | None
     optimize: str
@@ -55,21 +58,6 @@ class TruthStrategy(Strategy):
             return 0.0
         # A sum never exceeds R, so this floor refuses everything and is still finite.
         return self.max_rank_ + 1.0 if math.isinf(accept) else between(accept, refuse)
-
-
-def truest_rank(truth: FloatArray, proportion: FloatArray, degrees: FloatArray) -> IntArray:
-    """Return the truest rank, then that of the larger proportion, then the smaller.
-
-    The arrays have shape (R, n). A rank that would take in a degree of 0 is passed over.
-    """
-    allowed = degrees > 0
-    truth = np.where(allowed, truth, -1.0)
-    proportion = np.where(truth >= truth.max(axis=0) - TOLERANCE, proportion, -1.0)
-    # This finds the first of the best ranks several times as fast as argmax down the columns.
-    countdown = np.arange(len(truth), 0, -1, dtype=np.min_scalar_type(len(truth)))[:, None]
-    from_end = ((proportion >= proportion.max(axis=0) - TOLERANCE) * countdown).max(axis=0)
-    rank: IntArray = (len(truth) + 1 - from_end.astype(np.intp)) * allowed[0]
-    return rank
 
 
 def as_quantifier(value: Any, name: str) -> fq.Quantifier:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 import fuzzyquant as fq
-from textcat._util.types import BoolArray, FloatArray
+from textcat._cuts.by_truth import TruthStrategy, as_quantifier
+from textcat._cuts.checks import TOLERANCE, by_category, expression, flag
+from textcat._cuts.ranking import in_blocks, top_ranks
+from textcat._cuts.selection import Selection, prefix_mask
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
 from textcat.evaluation.metrics import f1
-from textcat.thresholds._by_truth import TruthStrategy, as_quantifier, truest_rank
-from textcat.thresholds._checks import TOLERANCE, flag
-from textcat.thresholds._ranking import in_blocks, top_ranks
-from textcat.thresholds._selection import Selection, prefix_mask
 
 _WITHIN_TWO = fq.triangle(-2, 0, 2)
 
@@ -55,6 +56,15 @@ class SiblingCut(TruthStrategy):
     max_rank_ : int
     min_total_ : float
     """
+
+    _learnt = (*TruthStrategy._learnt, "count_self", "mean_labels")
+    _saved: ClassVar = {
+        **TruthStrategy._saved,
+        "quantifier": expression,
+        "similarity": expression,
+        "count_self": flag,
+        "mean_labels": by_category(1, math.inf),
+    }
 
     def __init__(
         self,
@@ -103,7 +113,7 @@ class SiblingCut(TruthStrategy):
             b = np.ascontiguousarray(top)[:, None, :]
             proportion = fq.truth(fq.identity, p, given=b, undefined=0.0)
             truth = np.where(top[:, :1] > 0, quantifier(proportion), 0.0)
-            rank = truest_rank(truth.T, proportion.T, top.T)
+            rank = _truest_rank(truth.T, proportion.T, top.T)
             confidence = np.where(top > 0, truth, 0.0).max(axis=1)
             rank[top.cumsum(axis=1)[:, -1] < min_total - TOLERANCE] = 0
             return prefix_mask(order, rank, degrees.shape[1]), rank, confidence, order, top, truth
@@ -131,3 +141,18 @@ class SiblingCut(TruthStrategy):
             f"similarity is {self.similarity!r}, but must map an array of differences to degrees "
             "in [0, 1], as fq.triangle(-2, 0, 2) does."
         )
+
+
+def _truest_rank(truth: FloatArray, proportion: FloatArray, degrees: FloatArray) -> IntArray:
+    """Return the truest rank, then that of the larger proportion, then the smaller.
+
+    The arrays have shape (R, n). A rank that would take in a degree of 0 is passed over.
+    """
+    allowed = degrees > 0
+    truth = np.where(allowed, truth, -1.0)
+    proportion = np.where(truth >= truth.max(axis=0) - TOLERANCE, proportion, -1.0)
+    # This finds the first of the best ranks several times as fast as argmax down the columns.
+    countdown = np.arange(len(truth), 0, -1, dtype=np.min_scalar_type(len(truth)))[:, None]
+    from_end = ((proportion >= proportion.max(axis=0) - TOLERANCE) * countdown).max(axis=0)
+    rank: IntArray = (len(truth) + 1 - from_end.astype(np.intp)) * allowed[0]
+    return rank

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from textcat._cuts.checks import as_threshold, by_category
+from textcat._cuts.ranking import each_column, top_ranks
+from textcat._cuts.strategy import Strategy
+from textcat._cuts.tuning import best_threshold, between, pair_budget
 from textcat._util.checks import number, whole
 from textcat._util.folds import row_folds
 from textcat._util.types import BoolArray, FloatArray
 from textcat.errors import TextcatError
 from textcat.evaluation.metrics import f1
-from textcat.thresholds._checks import as_threshold
-from textcat.thresholds._ranking import each_column, top_ranks
-from textcat.thresholds._strategy import Strategy
-from textcat.thresholds._tuning import best_threshold, between, pair_budget
 
 _FBR_CHOICES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 _FBR_FOLDS = 3
@@ -39,13 +40,16 @@ class GlobalCut(Strategy):
     threshold_ : float
     """
 
+    _learnt = ("threshold",)
+    _saved: ClassVar = {"threshold": as_threshold}
+
     def __init__(self, threshold: float | None = None, *, optimize: str = "micro") -> None:
         self.threshold = threshold
         self.optimize = optimize
 
     def learn(self, scores: FloatArray, Y: BoolArray) -> None:
         if self.threshold is not None:
-            self.threshold_ = as_threshold(self.threshold)
+            self.threshold_ = as_threshold("threshold", self.threshold)
             return
         spare = scores.size - pair_budget(Y)
         lowest = np.partition(scores, spare, axis=None)[spare] if spare > 0 else -math.inf
@@ -54,7 +58,7 @@ class GlobalCut(Strategy):
         self.threshold_ = between(accept, max(refuse, float(lowest)))
 
     def decide(self, scores: FloatArray) -> BoolArray:
-        return scores > as_threshold(self._in_use("threshold"))
+        return scores > as_threshold("threshold", self._in_use("threshold"))
 
 
 class SCut(Strategy):
@@ -76,6 +80,9 @@ class SCut(Strategy):
     thresholds_ : ndarray of shape (categories,)
         Infinite for a category that no held-out document has.
     """
+
+    _learnt = ("thresholds",)
+    _saved: ClassVar = {"thresholds": by_category(-math.inf, math.inf)}
 
     def __init__(self, thresholds: ArrayLike | None = None) -> None:
         self.thresholds = thresholds
@@ -117,6 +124,14 @@ class SCutFBR(Strategy):
     fbr_ : float
     thresholds_ : ndarray of shape (categories,)
     """
+
+    _learnt = ("fbr", "thresholds")
+    _saved: ClassVar = {
+        **SCut._saved,
+        "fbr": partial(number, low=0, high=1),
+        "variant": partial(whole, low=0, high=1),
+        "random_state": partial(whole, low=0, high=2**63 - 1),
+    }
 
     def __init__(
         self, fbr: float | None = None, *, variant: int = 1, optimize: str = "micro", random_state: int = 0

@@ -1,0 +1,1 @@
+"""The thresholding strategies, free of scikit-learn. `textcat.thresholds` makes estimators of them."""
