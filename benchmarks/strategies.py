@@ -17,7 +17,7 @@ from textcat._cuts.state import make_strategy
 from textcat._training.train import train
 from textcat._training.tune_cut import tune_cut
 from textcat._util.types import BoolArray, FloatArray
-from textcat.corpus._arguments import as_source
+from textcat.corpus import as_source
 from textcat.evaluation import score_labels
 from textcat.thresholds import QuantifiedCut
 

@@ -28,6 +28,7 @@ class QuantifiedCut(TruthStrategy):
 
     The worked example of Zadrożny and Kacprzyk:
 
+    >>> import fuzzyquant as fq
     >>> cut = QuantifiedCut(coverage=fq.identity, purity=fq.identity)
     >>> selection = cut.select([[1.0, 0.8, 0.7, 0.5, 0.0]])
     >>> selection.truth.round(2)
