@@ -24,7 +24,7 @@ def as_estimator(strategy: Strategy) -> Strategy:
     if isinstance(strategy, BaseEstimator) or name_of(strategy) is None:
         return strategy
     public: Strategy = globals()[type(strategy).__name__]()
-    vars(public).update(vars(strategy))
+    public.__dict__.update(vars(strategy))
     return public
 
 

@@ -78,7 +78,7 @@ def test_a_threshold_parts_scores_that_are_adjacent_floats():
 def test_the_bound_on_a_large_sweep_does_not_change_its_answer(strategy, monkeypatch):
     scores, Y = noisy(200, 12)
     whole = strategy().fit(scores, Y).predict(scores)
-    monkeypatch.setattr(f"{strategy.__module__}.pair_budget", lambda Y: 2 * int(Y.sum()))
+    monkeypatch.setattr(f"{strategy.learn.__module__}.pair_budget", lambda Y: 2 * int(Y.sum()))
     assert (strategy().fit(scores, Y).predict(scores) == whole).all()
 
 

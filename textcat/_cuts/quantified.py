@@ -13,7 +13,7 @@ from textcat._cuts.by_truth import TruthStrategy, as_regular
 from textcat._cuts.checks import TOLERANCE, expression
 from textcat._cuts.ranking import in_blocks, top_ranks
 from textcat._cuts.selection import Selection, prefix_mask
-from textcat._util.types import BoolArray, FloatArray
+from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
 
 
@@ -133,7 +133,8 @@ def _cut(
     coverage, purity, both = proposition
     if len(degrees) == 1:
         curves = fq.truth_curves(degrees, coverage, purity, conjunction=both, max_rank=max_rank)
-        order, top = curves.order, curves.degrees
+        order: IntArray = curves.order
+        top = curves.degrees
     else:
         # Picking the best few of many categories is faster than the full sort of `truth_curves`.
         order, top = top_ranks(degrees, max_rank)

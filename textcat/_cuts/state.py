@@ -36,8 +36,9 @@ def make_strategy(
     """Return a new, unfitted strategy. An instance keeps its own ``optimize``."""
     one_of("optimize", optimize, AVERAGES)
     changes: dict[str, Any] = {}
-    if not isinstance(strategy, Strategy) and "optimize" in parameters(strategy := named(strategy)):
-        changes["optimize"] = optimize
+    if not isinstance(strategy, Strategy):
+        strategy = named(strategy)
+        changes = {"optimize": optimize} if hasattr(strategy, "optimize") else {}
     for role, value in (("coverage", coverage), ("purity", purity), ("conjunction", conjunction)):
         if value is not None:
             if not isinstance(strategy, QuantifiedCut):

@@ -64,7 +64,7 @@ class CalibratedCut:
             raise TextcatError(
                 "The labelled held-out rows have no scores, so there is nothing to learn from."
             )
-        lowest, empty = float(np.nanmin(scores)), missing.all(axis=1)
+        lowest, empty = float(np.nanmin(scores)), np.asarray(missing.all(axis=1))
         filled = HeldOut.of(np.where(missing, lowest, scores), Y)
         held = _WithGaps(**vars(filled), missing=missing, ranked=classes is None)
         decision, assessment = Decision.fit(held, strategy, held.label_range, empty=empty, unfamiliar=empty)

@@ -138,7 +138,7 @@ def _results(
     min_probability: float,
 ) -> Iterator[tuple[Document, Result]]:
     given = ~np.isnan(scores)
-    selection = decider.select(degrees, empty := ~given.any(axis=1), None)
+    selection = decider.select(degrees, empty := np.asarray(~given.any(axis=1)), None)
     probability = decider.likelihood(degrees, mask := selection.mask & given)
     probability = (
         probability if review is None else review.probability(probability, mask.sum(axis=1))
