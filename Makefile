@@ -14,6 +14,7 @@ test: .venv/has-test
 lint: .venv/has-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 docs: .venv/has-docs

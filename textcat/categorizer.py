@@ -28,7 +28,7 @@ from textcat.corpus import Corpus, as_source, each_text
 from textcat.errors import TextcatError
 from textcat.evaluation.predictions import Evaluation, evaluate
 from textcat.explain import Explanation, explain, telling_terms
-from textcat.thresholds import Selection, Strategy
+from textcat.thresholds import Selection, Strategy, as_estimator
 
 Progress = Callable[[str], None]
 # A stream this short is over before worker processes could help.
@@ -133,7 +133,7 @@ class TextCategorizer(BaseEstimator):
     @property
     def settings_(self) -> dict[str, Any]:
         """The parameters in use. ``TextCategorizer(**model.settings_)`` trains alike, with no search."""
-        return self._fitted.recipe.settings()
+        return _settings_of(self._fitted)
 
     @property
     def report_(self) -> TrainingReport:
@@ -255,7 +255,7 @@ class TextCategorizer(BaseEstimator):
     ) -> Evaluation:
         """Return the figures on labelled texts, or on a `Corpus`, which is streamed."""
         classes, show = self.classes_, progress or _quiet
-        return as_source(texts, labels)(
+        return as_source(texts, labels, classes)(
             lambda examples: evaluate(examples, self.predict_stream, classes, show)
         )
 
@@ -290,7 +290,8 @@ class TextCategorizer(BaseEstimator):
     def _summarize(self, texts: Any, labels: Any, recipe: Recipe, client: Any, show: Progress) -> Summary:
         if client is None:
             n_jobs = _jobs(self.n_jobs)
-            return as_source(texts, labels)(
+            known = self._model.classes if self.__sklearn_is_fitted__() else None
+            return as_source(texts, labels, known)(
                 lambda each: summarize(each, recipe.text, recipe.seed, n_jobs, show)
             )
         if not isinstance(texts, Corpus) or labels is not None:
@@ -306,9 +307,13 @@ def load(path: str | os.PathLike[str]) -> TextCategorizer:
     Its parameters are the settings that training chose, so fitting it again needs no search.
     """
     model = read_model(path)
-    categorizer = TextCategorizer(**model.recipe.settings())
+    categorizer = TextCategorizer(**_settings_of(model))
     categorizer._model = model
     return categorizer
+
+
+def _settings_of(model: Model) -> dict[str, Any]:
+    return {**model.recipe.settings(), "threshold": as_estimator(model.recipe.strategy)}
 
 
 def _predict_here(model: Model, texts: Iterator[str], n_jobs: int) -> Iterator[Batch]:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from textcat._experiments.figures import paper_figures
 from textcat._experiments.reproduction import NEWSWIRE_WORDS, STOP_WORDS, TOKEN, reproduce
 from textcat._text.stop_words import ENGLISH
 from textcat.evaluation.reuters import read_reuters
-from textcat.plot._gaussian import paper_figures
 
 DOCS = Path(__file__).resolve().parents[1]
 TOKENIZATIONS = {

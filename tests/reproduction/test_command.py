@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from tests.reproduction.samples import collection
+from textcat._experiments.figures import paper_figures, weight_curves
 from textcat._experiments.reproduction import reproduce
 from textcat.cli import main
 from textcat.errors import TextcatWarning
 from textcat.evaluation.reuters import read_reuters
-from textcat.plot._gaussian import paper_figures, weight_curves
 
 FIGURES = [f"figure-{number}.png" for number in (1, 2, 3, 4)]
 

@@ -63,13 +63,11 @@ class Recipe:
 
     def settings(self) -> dict[str, Any]:
         """Return the parameters that give this recipe with no search."""
-        from textcat.thresholds import as_estimator
-
         return {
             "scorer": getattr(self.rule, "estimator", self.scorer),
             **self._parameters(),
             **asdict(self.text),
-            "threshold": as_estimator(self.strategy),
+            "threshold": self.strategy,
             "rare_boost": self.rare_boost,
             "optimize": self.optimize,
             "random_state": self.seed,

@@ -42,10 +42,10 @@ def command(data: Path | None, figures: Path, as_json: bool) -> None:
     Prints Tables 2 to 6 beside the paper's values, under both evaluation protocols and all three
     normalisations, and draws Figures 1 to 4.
     """
+    from textcat._experiments.figures import paper_figures
     from textcat._experiments.reproduction import reproduce
     from textcat._util.atomic import atomic_write
     from textcat.evaluation.reuters import download_reuters, read_reuters
-    from textcat.plot._gaussian import paper_figures
 
     data = data or download_reuters()
     with progress() as show:
