@@ -80,6 +80,9 @@ class TextCategorizer(BaseEstimator):
         How many processes large jobs may use; -1 is one for each core.
     """
 
+    #: Set by ``textcat update``, so that a saved model which is trained again keeps its tokens.
+    _tokenizer: int | None = None
+
     def __init__(
         self,
         scorer: Any = "auto",
@@ -283,7 +286,7 @@ class TextCategorizer(BaseEstimator):
 
     def _settings(self) -> dict[str, Any]:
         """Return the parameters, having checked them before any document is read."""
-        settings = {**self.get_params(deep=False), "n_jobs": _jobs(self.n_jobs)}
+        settings = {**self.get_params(deep=False), "n_jobs": _jobs(self.n_jobs), "tokenizer": self._tokenizer}
         first_recipe(settings)
         return settings
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from textcat._text.options import TextOptions
 from textcat._text.pieces import piece_tokens, pieces, split_all
 from textcat._text.terms import Vocabulary, term_matrix
-from textcat._text.tokens import tokenize
+from textcat._text.tokens import NEWEST, tokenize
 
 WORDS = [
     "wheat",
@@ -26,6 +26,8 @@ WORDS = [
     "🙂",
     "naïve—bet",
     "x_y",
+    "C++",
+    "c#",
 ]
 texts = st.lists(st.lists(st.sampled_from(WORDS), max_size=20).map(" ".join), max_size=5)
 options = st.builds(
@@ -75,13 +77,15 @@ def test_unspaced_scripts_give_character_pairs(text):
 
 
 @given(
+    st.integers(0, NEWEST),
     st.text(
-        st.sampled_from("aB 1.-_'\n\u00e9\u0301\u0130ßя東京—\u00a0\u200d!?🙂")
+        st.sampled_from("aB 1+#★.-_'\n\u00e9\u0301\u0130ßя東京—\u00a0\u200d!?🙂")
         | st.characters(min_codepoint=0x370)
-    )
+    ),
 )
-def test_the_fast_path_gives_the_plain_tokens(text):
-    assert [token for piece in pieces(text) for token in piece_tokens(piece)] == tokenize(text)
+def test_the_fast_path_gives_the_plain_tokens(version, text):
+    found = [token for piece in pieces(text) for token in piece_tokens(piece, version)]
+    assert found == tokenize(text, version)
 
 
 # Words that differ only at the ends of their first and second eight bytes, or beyond.

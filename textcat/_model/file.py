@@ -17,6 +17,7 @@ from textcat._model.report import TrainingReport, Trial
 from textcat._sources.familiarity import KnownWords
 from textcat._sources.registry import KINDS, SCORERS, find
 from textcat._text.terms import Vocabulary
+from textcat._text.tokens import format_1_version
 from textcat._util.archive import (
     LARGEST,
     Kind,
@@ -49,7 +50,8 @@ def _from_format_1(state: State) -> State:
     else:
         words = {**state["weights"], "kind": "weights"}
     return {
-        **{key: state[key] for key in ("settings", "report", "terms", "landmarks")},
+        **{key: state[key] for key in ("report", "terms", "landmarks")},
+        "settings": {**settings, "tokenizer": format_1_version(state["terms"])},
         "sources": {"words": words},
         "familiarity": {key: review[key] for key in ("min_known_words", "min_known_share")},
         "decision": {key: state[key] for key in ("calibration", "strategy", "label_range", "review")},
@@ -66,6 +68,7 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
         "settings": {
             **recipe.settings(),
             "scorer": recipe.scorer,
+            "tokenizer": recipe.text.tokenizer,
             "threshold": strategies.to_state(recipe.strategy),
         },
         "report": {**asdict(model.report), "support": list(model.report.support.items())},

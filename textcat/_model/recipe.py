@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from textcat._cuts.quantified import QuantifiedCut
@@ -13,6 +13,7 @@ from textcat._sources.estimator import PerCategory
 from textcat._sources.protocol import Rule
 from textcat._sources.registry import SCORERS, find
 from textcat._text.options import TextOptions
+from textcat._text.tokens import NEWEST
 from textcat._util.checks import number, one_of, whole
 from textcat.errors import TextcatError
 
@@ -66,7 +67,7 @@ class Recipe:
         return {
             "scorer": getattr(self.rule, "estimator", self.scorer),
             **self._parameters(),
-            **asdict(self.text),
+            **{key: getattr(self.text, key) for key in _TEXT if key != "tokenizer"},
             "threshold": self.strategy,
             "rare_boost": self.rare_boost,
             "optimize": self.optimize,
@@ -151,4 +152,6 @@ _TEXT: dict[str, Any] = {
     "char_ngrams": _ngram_size,
     "stop_words": _stop_words,
     "opening_weight": lambda name, value: whole(name, value, 1, 10),
+    # No parameter: only a saved model names it.
+    "tokenizer": lambda name, value: whole(name, value, 0, NEWEST),
 }

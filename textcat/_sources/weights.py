@@ -131,7 +131,7 @@ def _credits(document: Documents) -> tuple[list[str], Sparse]:
     terms = [document.vocabulary.terms[column] for column in document.X.indices]
     owners = defaultdict(list)
     if options.char_ngrams:
-        for word in sorted(set(tokenize(text)) - options.stopped - MARKS):
+        for word in sorted(set(tokenize(text, options.tokenizer)) - options.stopped - MARKS):
             for ngram in set(ngrams(word, options.char_ngrams)):
                 owners[ngram].append(word)
     shown: dict[str, int] = {}

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat._text.tokens import MARKS, tokenize
+from textcat._text.tokens import MARKS, SIGNS, tokenize
 from textcat._util.types import HashArray, IntArray
 
 _SPACE = ord(" ")
 #: Lower-cases ASCII and blanks its separators. Other bytes pass, for `tokenize` to judge.
 _ASCII_FOLD = bytes(
-    ord(character.lower()) if character.isalnum() or character in MARKS else _SPACE
+    ord(character.lower()) if character.isalnum() or character in MARKS | SIGNS else _SPACE
     for character in map(chr, range(128))
 ) + bytes(range(128, 256))
 _LOW_BYTES = np.array([256**count - 1 for count in range(9)], dtype=np.uint64)
@@ -25,9 +25,9 @@ def pieces(text: str) -> list[bytes]:
     return text.encode("utf-8", "surrogatepass").translate(_ASCII_FOLD).split()
 
 
-def piece_tokens(piece: bytes) -> list[str]:
+def piece_tokens(piece: bytes, version: int) -> list[str]:
     """Return the tokens of one of `pieces`."""
-    return [piece.decode()] if piece.isalnum() else tokenize(piece.decode("utf-8", "surrogatepass"))
+    return [piece.decode()] if piece.isalnum() else tokenize(piece.decode("utf-8", "surrogatepass"), version)
 
 
 class Split(NamedTuple):

@@ -71,10 +71,11 @@ class _Known(dict[str, int]):
 class _Coder(dict[bytes, bytes]):
     """Remembers each piece's terms as packed integers, so that a text is coded by one `join`."""
 
-    __slots__ = ("_column", "_size", "_stopped")
+    __slots__ = ("_column", "_size", "_stopped", "_tokenizer")
 
     def __init__(self, options: TextOptions, index: dict[str, int]) -> None:
         self._stopped, self._size, self._column = options.stopped, options.char_ngrams, index.__getitem__
+        self._tokenizer = options.tokenizer
 
     def __missing__(self, piece: bytes) -> bytes:
         if piece.isalnum() and not self._size:
@@ -88,7 +89,7 @@ class _Coder(dict[bytes, bytes]):
         return packed
 
     def _codes(self, piece: bytes) -> Iterator[int]:
-        for token in piece_tokens(piece):
+        for token in piece_tokens(piece, self._tokenizer):
             if token not in self._stopped:
                 yield self._column(token) << 2 | (_MARK if token in MARKS else _WORD)
                 if self._size and token not in MARKS:

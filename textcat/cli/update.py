@@ -64,6 +64,7 @@ def command(
             parts = [
                 _as_old(part) for path in old_paths for part in textcat.read_corpus(path, **reading)._parts()
             ]
+            model._tokenizer = model._model.recipe.text.tokenizer
             model.fit(
                 *corrected(model._model, parts + corpus._parts(), has_old=bool(old_paths)), progress=show
             )
