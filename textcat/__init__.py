@@ -14,6 +14,7 @@ _HOMES = {
     "ModelFileError": "errors",
     "Prediction": "_model.model",
     "TextCategorizer": "categorizer",
+    "TextClassifier": "classifier",
     "TextcatError": "errors",
     "TextcatWarning": "errors",
     "ThresholdedClassifier": "thresholded",
@@ -25,8 +26,9 @@ _HOMES = {
 
 __all__ = [
     "Calibrator", "Corpus", "CorpusError", "Document", "Explanation", "GaussianWeighting", "ModelFileError",
-    "Prediction", "TextCategorizer", "TextcatError", "TextcatWarning", "ThresholdedClassifier",
-    "TrainingReport", "Trial", "data", "evaluation", "load", "plot", "read_corpus", "thresholds",
+    "Prediction", "TextCategorizer", "TextClassifier", "TextcatError", "TextcatWarning",
+    "ThresholdedClassifier", "TrainingReport", "Trial", "data", "evaluation", "load", "plot", "read_corpus",
+    "thresholds",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from textcat._model.report import TrainingReport, Trial
     from textcat.calibration import Calibrator
     from textcat.categorizer import TextCategorizer, load
+    from textcat.classifier import TextClassifier
     from textcat.corpus import Corpus, Document, read_corpus
     from textcat.errors import CorpusError, ModelFileError, TextcatError, TextcatWarning
     from textcat.explain import Explanation
