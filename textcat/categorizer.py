@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,7 @@ import fuzzyquant as fq
 from textcat._cuts.selection import concatenate
 from textcat._model.file import read_model, write_model
 from textcat._model.model import Batch, Model, Prediction
+from textcat._model.numbered import are_integers, numeric_order, reordered
 from textcat._model.recipe import Recipe
 from textcat._model.report import TrainingReport
 from textcat._training import cluster
@@ -23,9 +26,9 @@ from textcat._training.train import cluster_recipe, first_recipe, from_summary, 
 from textcat._training.update import update
 from textcat._util.checks import number, whole
 from textcat._util.pool import Pool
-from textcat._util.types import FloatArray
+from textcat._util.types import FloatArray, IntArray
 from textcat.corpus import Corpus, as_source, each_text
-from textcat.errors import TextcatError
+from textcat.errors import TextcatError, TextcatWarning
 from textcat.evaluation.predictions import Evaluation, evaluate
 from textcat.explain import Explanation, explain, telling_terms
 from textcat.thresholds import Selection, Strategy, as_estimator
@@ -82,6 +85,8 @@ class TextCategorizer(BaseEstimator):
 
     #: Set by ``textcat update``, so that a saved model which is trained again keeps its tokens.
     _tokenizer: int | None = None
+    # With metadata routing on, `Pipeline.score` passes sample_weight=None, and fails unless it is known.
+    __metadata_request__score: ClassVar = {"sample_weight": None}
 
     def __init__(
         self,
@@ -130,8 +135,9 @@ class TextCategorizer(BaseEstimator):
 
     @property
     def classes_(self) -> NDArray[Any]:
-        """The categories' names, sorted."""
-        return self._fitted.classes
+        """The categories' names, sorted; in numeric order if the labels were given as integers."""
+        order = self._order
+        return self._fitted.classes if order is None else self._fitted.classes[order]
 
     @property
     def settings_(self) -> dict[str, Any]:
@@ -166,7 +172,9 @@ class TextCategorizer(BaseEstimator):
         """
         settings, show = self._settings(), progress or _quiet
         if client is None:
-            self._model, _ = train(as_source(texts, labels), settings, show)
+            labels = list(labels) if isinstance(labels, Iterator) else labels
+            model, _ = train(as_source(texts, labels), settings, show)
+            self._model = replace(model, numbered=are_integers(labels, model.categories.names))
         else:
             recipe = cluster_recipe(settings)
             self._model, _ = from_summary(self._summarize(texts, labels, recipe, client, show), recipe, show)
@@ -196,9 +204,8 @@ class TextCategorizer(BaseEstimator):
                 "Fit TextCategorizer(**model.settings_) on the old and new texts together."
             )
         else:
-            self._model = update(
-                self._model, self._summarize(texts, labels, self._model.recipe, client, show), show
-            )
+            batch = self._summarize(texts, labels, self._model.recipe, client, show)
+            self._model = replace(update(self._model, batch, show), numbered=self._model.numbered)
         return self
 
     def predict(self, texts: Iterable[str] | Corpus) -> list[list[str]]:
@@ -235,19 +242,21 @@ class TextCategorizer(BaseEstimator):
         """Return the degrees, of shape (texts, categories); all 0 for a text with no known word."""
         model = self._fitted
         blocks = [model.score(chunk).degrees for chunk in model.chunks(each_text(texts))]
-        return np.concatenate(blocks) if blocks else np.zeros((0, len(model.classes)))
+        degrees = np.concatenate(blocks) if blocks else np.zeros((0, len(model.classes)))
+        return degrees if (order := self._order) is None else degrees[:, order]
 
     def select(self, texts: Iterable[str] | Corpus) -> Selection:
         """Return the `Selection`: the mask, the ranks, the truth curves and the confidence."""
         model = self._fitted
         batches = list(model.batches(each_text(texts))) or [[]]
-        return concatenate([model.select(model.score(batch)) for batch in batches])
+        return reordered(concatenate([model.select(model.score(batch)) for batch in batches]), self._order)
 
     def explain(self, text: str) -> Explanation:
         """Return the terms and the truth values that decided one text's labels."""
         if not isinstance(text, str):
             raise TextcatError(f"explain takes one text, not a {type(text).__name__}.")
-        return explain(self._fitted, next(each_text([text])))
+        found = explain(self._fitted, next(each_text([text])))
+        return replace(found, selection=reordered(found.selection, self._order))
 
     def telling_terms(self, n: int = 10) -> dict[str, list[str]]:
         """Return, for each category, the n words or word pairs that count most for it."""
@@ -264,7 +273,15 @@ class TextCategorizer(BaseEstimator):
 
     def score(self, texts: Iterable[str] | Corpus, labels: Any = None) -> float:
         """Return the F1 that ``optimize`` names, as scikit-learn's model selection expects."""
-        return float(getattr(self.evaluate(texts, labels), f"{self.optimize}_f1"))
+        figures = self.evaluate(texts, labels)
+        if 2 * sum(figures.unseen_labels.values()) > figures.documents * figures.true_labels_per_document:
+            warnings.warn(
+                "Most of these labels are of categories that training never saw. If they are a fold of a "
+                "sorted file, use cv=KFold(shuffle=True), or TextClassifier, whose folds are stratified.",
+                TextcatWarning,
+                stacklevel=2,
+            )
+        return float(getattr(figures, f"{self.optimize}_f1"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file of JSON and arrays. A failed write leaves an old file whole."""
@@ -283,6 +300,11 @@ class TextCategorizer(BaseEstimator):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("This TextCategorizer is not trained. Call fit(texts, labels) first.")
         return self._model
+
+    @property
+    def _order(self) -> IntArray | None:
+        """The model's columns in the order that users see, where that is another."""
+        return numeric_order(self._model.categories.names) if self._fitted.numbered else None
 
     def _settings(self) -> dict[str, Any]:
         """Return the parameters, having checked them before any document is read."""

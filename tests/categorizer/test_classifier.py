@@ -16,6 +16,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_p
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 
+import textcat
 from tests.categorizer.corpora import topics
 from textcat import TextCategorizer, TextClassifier
 
@@ -168,3 +169,40 @@ def test_it_works_inside_other_classifiers(wrapper):
 def test_a_target_of_another_form_is_refused_with_the_reason(y, message):
     with pytest.raises(ValueError, match=message):
         quick().fit(["oil", "wheat"], y)
+
+
+@pytest.mark.parametrize("y", [NAMES, NUMBERS], ids=["names", "numbers"])
+def test_the_categorizer_gives_cross_val_predict_its_columns_in_order(y):
+    folds = KFold(4, shuffle=True, random_state=0)
+    degrees = cross_val_predict(TextCategorizer("correlation"), TEXTS, y, cv=folds, method="predict_proba")
+    assert accuracy_score(y, np.unique(y)[degrees.argmax(axis=1)]) > 0.9
+
+
+@pytest.mark.parametrize("threshold", ["quantified", "scut"])
+def test_integer_labels_keep_their_order_through_a_file_and_an_update(threshold, tmp_path):
+    texts, names = topics(240, categories=12)
+    numbers = [[int(name[1:]) for name in each] for each in names]
+    TextCategorizer("correlation", threshold).fit(texts[:99], iter(numbers[:99])).save(tmp_path / "m")
+    model = textcat.load(tmp_path / "m").partial_fit(texts[99:], numbers[99:])
+    assert model.classes_.tolist() == [str(number) for number in range(12)]
+    Y, selection = MultiLabelBinarizer().fit_transform(numbers), model.select(texts)
+    assert accuracy_score(Y, selection.mask) > 0.9
+    assert selection.labels == model.predict(texts)
+    assert (selection.order[:, 0] == model.predict_proba(texts).argmax(axis=1)).all()
+    assert model.explain("w10x1 w10x2 w10x3").selection.order[0, 0] == 10
+
+
+def test_numerals_given_as_strings_stay_in_the_order_of_text():
+    model = TextCategorizer("correlation").fit(TEXTS, NUMBERS.astype(str))
+    assert model.classes_.tolist() == sorted(map(str, range(12)))
+
+
+def test_a_pipeline_scores_the_categorizer_with_routing_on():
+    with sklearn.config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(TextCategorizer("correlation")).fit(TEXTS, NAMES)
+        assert pipeline.score(TEXTS, NAMES) == 1
+
+
+def test_the_categorizer_names_the_cause_of_a_sorted_fold_that_scores_nothing():
+    with pytest.warns(textcat.TextcatWarning, match="sorted file"):
+        cross_validate(TextCategorizer("correlation"), TEXTS, NAMES, cv=4)

@@ -76,6 +76,7 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
         "familiarity": asdict(model.familiarity),
         "decision": model.decision.to_state(),
         "landmarks": model.landmarks,
+        "numbered": model.numbered,
     }
     write_archive(path, _KIND, state)
 
@@ -99,6 +100,7 @@ def _model(state: State) -> Model:
         Decision.from_state(state["decision"], shape[0]),
         report,
         shaped(state, "landmarks", (len(state["landmarks"]),), np.uint64),
+        numbered=state.get("numbered") is True,
     )
 
 

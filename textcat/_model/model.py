@@ -98,6 +98,8 @@ class Model:
     report: TrainingReport
     #: The lowest hashes of the training documents, in order.
     landmarks: HashArray
+    #: Whether the labels were given as numbers, so that users see the columns in numeric order.
+    numbered: bool = False
 
     @property
     def classes(self) -> NDArray[Any]:

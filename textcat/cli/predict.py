@@ -82,4 +82,4 @@ def _on_cluster(
     from textcat._training.cluster import predict_files_on
 
     for documents, batch in predict_files_on(client, model._model, corpus, keep_cells=keep_cells):
-        yield from zip(documents, batch.records(model.classes_, min_probability), strict=True)
+        yield from zip(documents, batch.records(model._model.classes, min_probability), strict=True)
