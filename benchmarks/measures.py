@@ -1,11 +1,10 @@
-"""Integrals, transforms and fitting, against plain numpy and, where it is installed, pyfmtools."""
+"""Integrals and transforms, against plain numpy and, where it is installed, pyfmtools."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -117,20 +116,8 @@ def a_measure_for_each_row(rng: np.random.Generator) -> None:
         )
 
 
-def fitting(rng: np.random.Generator) -> None:
-    m, X = random_measure(5, rng), rng.random((200, 5))
-    error = abs(fq.fit_measure(X, fq.choquet(X, m)).to_table() - m.to_table()).max()
-    print(f"\nLargest error of a full fit, 200 x 5 without noise (target: 1e-6): {error:.1e}")
-
-    pairs = {pair: rng.uniform(-1, 1) / 105 for pair in combinations(range(15), 2)}
-    m, X = fq.KAdditiveMeasure.from_interactions(np.full(15, 1 / 15), pairs), rng.random((5000, 15))
-    y = fq.choquet(X, m) + rng.normal(0, 0.05, len(X))
-    fits = {loss: partial(fq.fit_measure, X, y, k_additive=2, loss=loss) for loss in ("squared", "absolute")}
-    compare("2-additive fit, 5,000 x 15 with noise (target: seconds)", fits, repeats=1, memory=False)
-
-
 def run() -> None:
-    for part in integrals, transforms, a_measure_for_each_row, fitting:
+    for part in integrals, transforms, a_measure_for_each_row:
         part(np.random.default_rng(0))
     if pyfmtools is None:
         print("\npyfmtools is not installed, and was left out.")

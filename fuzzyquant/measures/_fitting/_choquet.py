@@ -8,6 +8,7 @@ import numpy as np
 
 from fuzzyquant._arrays import BoolArray, FloatArray
 from fuzzyquant.measures._base import BLOCK
+from fuzzyquant.measures._fitting import _mixture
 from fuzzyquant.measures._fitting._data import Examples, fold, inside, log_loss
 from fuzzyquant.measures._fitting._solvers import (
     SLACK,
@@ -19,7 +20,7 @@ from fuzzyquant.measures._fitting._solvers import (
     row_space,
     stack,
 )
-from fuzzyquant.measures._fitting._spaces import Matrix, Space
+from fuzzyquant.measures._fitting._spaces import Matrix, Space, Terms
 
 _MAX_DESIGN_ENTRIES = 10**8
 #: A target further from its row than this many times the rows' spread is as good as infinitely far.
@@ -58,7 +59,11 @@ def fit(space: Space, examples: Examples, loss: str, regularization: float) -> F
         target /= max(scale, abs(target).max() / _FARTHEST)
         if loss == "absolute":
             return _least_absolute(space, design, target, weights, regularization / scale)
-        penalty = regularization / scale / scale if regularization else 0.0
+        penalty = regularization / scale / scale
+        if isinstance(space, Terms) and space.k <= 2 and not penalty:
+            only = _mixture.least_squares(space, design, target, weights)
+            if only is not None:
+                return only
         point, tight = _least_squares(space, design, target, weights, penalty)
     # Both losses are strictly convex in the integrals, so all the best measures agree on those.
     return point if regularization else _break_ties(space, point, Polyhedron.of(space), design, tight)

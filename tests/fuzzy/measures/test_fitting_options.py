@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fuzzyquant as fq
+from fuzzyquant.measures._fitting import _mixture
 from fuzzyquant.strategies import measures
 from tests.fuzzy.measures.definitions import close, is_measure, members, random_table
 from tests.fuzzy.measures.test_fitting import lowest, polytope
@@ -68,6 +70,14 @@ def test_no_measure_with_the_same_integrals_has_less_variance(loss, k, count):
     constraints |= {"A_eq": [*constraints["A_eq"], *minima(X, subsets)], "b_eq": [1, *fq.choquet(X, m)]}
     gradient = variance_gradient(m, subsets)
     close(gradient @ m.mobius()[subsets], lowest(gradient, constraints), 1e-6)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 2), st.integers(3, 6), st.integers(1, 40))
+def test_the_mixture_route_gives_what_the_general_one_does(seed, k, n, count):
+    X, y = noisy(count, n, seed)
+    fast = fq.fit_measure(X.round(1), y, k_additive=k)
+    with patch.object(_mixture, "least_squares", return_value=None):
+        close(fast.to_table(), fq.fit_measure(X.round(1), y, k_additive=k).to_table(), 1e-7)
 
 
 def test_the_absolute_loss_takes_the_median_that_is_nearest_the_mean():
