@@ -287,7 +287,7 @@ def _tick_labels(measure: Measure, shown: Iterable[int]) -> list[str]:
 
 
 def _slant(ticks: list[str]) -> dict[str, Any]:
-    crowded = max(map(len, ticks)) > 2 and max(map(len, ticks)) * len(ticks) > 30
+    crowded = max(map(len, ticks)) > 2 and max(map(len, ticks)) * len(ticks) > 24
     return {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
 
 
