@@ -47,6 +47,8 @@ class FusionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         As for `fit_measure`. More than 10 classifiers need ``k_additive=2``.
     n_jobs : int, optional
         How many folds to fit at once.
+    random_state : int, optional
+        Seeds the classifiers that have no seed of their own. The fusion itself is not random.
 
     Attributes
     ----------
@@ -69,6 +71,7 @@ class FusionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         regularization: float = 0.0,
         ignore_below: float | None = 0.02,
         n_jobs: int | None = None,
+        random_state: Any = None,
     ) -> None:
         self.estimators = estimators
         self.integral = integral
@@ -78,11 +81,13 @@ class FusionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.regularization = regularization
         self.ignore_below = ignore_below
         self.n_jobs = n_jobs
+        self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the measure from out-of-fold probabilities, and then fit each classifier on all the rows."""
         members = self._checked_members()
-        settings = {key: getattr(self, key) for key in _SETTINGS} | {"names": list(members)}
+        settings: dict[str, Any] = {key: getattr(self, key) for key in _SETTINGS}
+        settings["names"] = list(members)
         # A mistake in the settings should not wait for the classifiers to train.
         fit_measure(np.zeros((1, len(members))), [0], **settings)
         y = column_or_1d(y, warn=True)
@@ -93,7 +98,7 @@ class FusionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             raise ValueError(
                 f"y has {len(classes)} class{'es' * (len(classes) != 1)}, but fusion needs at least 2."
             )
-        fitted = {name: clone(each).fit(X, y) for name, each in members.items()}
+        fitted = {name: _trained(each, X, y) for name, each in members.items()}
         X, y = indexable(X, y)
         folds = list(check_cv(self.cv, y, classifier=True).split(X, y))
         # cross_val_predict renumbers the classes, which would break a class_weight that names them.
@@ -108,7 +113,7 @@ class FusionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             Bunch(**fitted),
         )
         for key in "n_features_in_", "feature_names_in_":
-            vars(self).pop(key, None)
+            self.__dict__.pop(key, None)
             if hasattr(self.estimators_[0], key):
                 setattr(self, key, getattr(self.estimators_[0], key))
         return self
@@ -179,15 +184,28 @@ class FusionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
                 raise ValueError(f"A classifier cannot be called {name!r}, which set_params would misread.")
             if isinstance(member, str) and member == "drop":
                 continue
-            if not (hasattr(member, "fit") and hasattr(member, "predict")) or isinstance(
+            if not all(hasattr(member, method) for method in ("fit", "predict", "get_params")) or isinstance(
                 member, RegressorMixin
             ):
                 raise ValueError(f"{name!r} is {member!r:.60}, which is not a classifier.")
-            margins_only = hasattr(member, "decision_function") and not hasattr(member, "predict_proba")
-            used[name] = CalibratedClassifierCV(member, cv=3, ensemble=False) if margins_only else member
+            unseeded = [
+                key
+                for key, value in member.get_params().items()
+                if key.endswith("random_state") and value is None
+            ]
+            used[name] = clone(member)
+            used[name].set_params(**dict.fromkeys(unseeded, self.random_state))
         if not used:
             raise ValueError("Every classifier is dropped, which leaves nothing to fuse.")
         return used
+
+
+def _trained(member: Any, X: Any, y: Any) -> Any:
+    """Return a fitted copy. Margins are calibrated, unless a class is too rare for that to be done."""
+    folds = min(3, np.unique(y, return_counts=True)[1].min())
+    if hasattr(member, "decision_function") and not hasattr(member, "predict_proba") and folds > 1:
+        member = CalibratedClassifierCV(member, cv=int(folds), ensemble=False)
+    return clone(member).fit(X, y)
 
 
 def _held_out(members: list[Any], X: Any, y: Any, fold: tuple[Any, Any], classes: Any) -> FloatArray:
@@ -195,7 +213,7 @@ def _held_out(members: list[Any], X: Any, y: Any, fold: tuple[Any, Any], classes
     # Despite its underscore, _safe_indexing is in scikit-learn's documented interface.
     train, test = (_safe_indexing(X, rows) for rows in fold)
     return np.stack(
-        [_probabilities(clone(each).fit(train, y[fold[0]]), test, classes) for each in members], axis=-1
+        [_probabilities(_trained(each, train, y[fold[0]]), test, classes) for each in members], axis=-1
     )
 
 

@@ -97,7 +97,7 @@ class Tables(Space):
         return csr_array((drops.ravel(), bitmasks.ravel() - 1, starts), shape=(len(values), self.size))
 
     def index(self, elements: tuple[int, ...]) -> FloatArray:
-        return np.asarray(self._indices[len(elements) - 1][(slice(None), *elements)])
+        return np.asarray(self._indices[len(elements) - 1].T[elements])
 
     @cached_property
     def _indices(self) -> tuple[FloatArray, FloatArray]:

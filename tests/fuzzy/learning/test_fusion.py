@@ -22,7 +22,14 @@ X, Y = load_iris(return_X_y=True)
 PAIR = [("bayes", GaussianNB()), ("tree", DecisionTreeClassifier(max_depth=2, random_state=0))]
 
 
-@parametrize_with_checks([FusionClassifier(PAIR, cv=2), FusionClassifier(PAIR[1:], integral="sugeno", cv=2)])
+@parametrize_with_checks(
+    [
+        FusionClassifier(PAIR, cv=2),
+        FusionClassifier(
+            [("margins", RidgeClassifier()), ("unseeded", DecisionTreeClassifier())], integral="sugeno", cv=2
+        ),
+    ]
+)
 def test_scikit_learns_checks_pass(estimator, check):
     check(estimator)
 
