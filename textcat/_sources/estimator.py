@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from textcat._sources.documents import Documents, Features, Rows, Table
+from textcat._sources.liblinear import ONE_AT_A_TIME
 from textcat._sources.protocol import Source
 from textcat._sources.weights import DocumentWeighting, TermWeights
 from textcat._util.pool import Pool
@@ -85,7 +86,9 @@ def _fit(template: Any, vectors: Sparse, inside: BoolArray) -> Any:
 
     if inside.all() or not inside.any():
         return 1.0 if inside.any() else -1.0
-    return clone(template).fit(vectors, inside.astype(np.int8))
+    # The classifier may be liblinear's or libsvm's.
+    with ONE_AT_A_TIME:
+        return clone(template).fit(vectors, inside.astype(np.int8))
 
 
 def _as_weights(fitted: Classifiers, X: Sparse) -> TermWeights | None:

@@ -1,21 +1,26 @@
-"""A linear support vector machine for each category."""
+"""A linear support vector machine for each category.
+
+Only the documents near a machine's margin shape it. So a category is first trained against the documents
+most like its own, and then against those that this first machine leaves inside its margin.
+"""
 
 from __future__ import annotations
 
 import math
-import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
+from textcat._sources import liblinear, negatives
 from textcat._sources.documents import Table
-from textcat._sources.weights import DocumentWeighting, TermWeights
+from textcat._sources.negatives import Negatives
+from textcat._sources.weights import DocumentWeighting, TermWeights, entry_rows
 from textcat._util.checks import positive
-from textcat._util.pool import Pool
+from textcat._util.pool import Pool, chunks
 from textcat._util.types import FloatArray, IntArray, Sparse
 
 _SMOOTHING = 0.3
@@ -24,16 +29,15 @@ _TELLING_SHARE = 0.5
 _NAME_FACTOR = 2.0
 # Weights below this share of a category's largest change no decision, and are most of the model.
 _NEGLIGIBLE = 0.002
-# Entries times categories below which starting processes costs more than it saves.
-_WORTH_PROCESSES = 1.5e7
-
-
-class _Problem(NamedTuple):
-    vectors: Sparse
-    copies: FloatArray
-    with_term: NDArray[Any]
-    cost: float
-    seed: int
+# How many of a category's terms find the documents like its own.
+_QUERY_TERMS = 40
+# Categories that are prepared and scored together, and the entries at which such a group is full.
+_GROUP, _GROUP_ENTRIES = 32, 1_000_000
+# A call of the solver costs more than a small problem does, but a larger batch leaves the cache.
+_BATCH_ENTRIES = 40_000
+# Entries to solve, below which starting processes costs more than it saves.
+_WORTH_PROCESSES = 1e7
+_TASKS_EACH = 8
 
 
 @dataclass(frozen=True)
@@ -51,84 +55,224 @@ class LinearSVM:
         positive("cost", self.cost)
 
     def fit(self, table: Table, held: IntArray, seed: int, pool: Pool) -> TermWeights:
-        (X, Y, copies), hints = table.without(held), table.hints
+        hints = table.hints
         assert hints is not None
-        names = hints.names
+        liblinear.check_size(table.X.nnz + hints.names.nnz + sum(table.Y.shape))
+        (X, Y, copies), names = table.without(held), hints.names
         with_term = np.bincount(X.indices, np.repeat(copies, np.diff(X.indptr)), minlength=X.shape[1])
         seen = with_term + np.bincount(names.indices, minlength=X.shape[1]) * (with_term == 0)
         vectorize = DocumentWeighting.tf_idf(int(copies.sum()), seen)
         vectorize = replace(vectorize, term_factors=vectorize.term_factors * hints.factors)
-        problem = _Problem(vectorize(X), copies.astype(np.float64), with_term, self.cost, seed)
-        members, names, n = Y.T.tocsr(), vectorize(names), Y.shape[1]
-        # Dealing the categories out in turn gives each process like shares of large and small ones.
-        hands = [np.arange(first, n, pool.size) for first in range(min(pool.size, n))]
-        parts = list(
-            pool.map(
-                partial(_fit_categories, problem),
-                [(members[hand], names[hand]) for hand in hands],
-                here=0 if X.nnz * n > _WORTH_PROCESSES else math.inf,
-                depth=1,
-            )
-        )
-        order = np.concatenate(hands).argsort()
+        ones = csr_array(np.ones((sum(Y.shape), 1)))
+        rows = hstack([vstack([vectorize(X), vectorize(names)], format="csr"), ones], format="csr")
+        copies = np.append(copies, np.ones(Y.shape[1]))
+        trainer = _Trainer(rows, Y.T.tocsr(), copies, np.append(with_term, 0), self.cost, seed)
+        entries = (trainer.limits * X.nnz // max(X.shape[0], 1)).tolist()
+        # The groups affect the last digits, so they must not depend on the number of workers.
+        full = max(_GROUP_ENTRIES, X.nnz // 4)
+        groups = list(chunks(range(len(entries)), entries.__getitem__, most=_GROUP, total=full))
+        # Dealing the groups out in turn gives each task like shares of large and small categories.
+        tasks = min(len(groups), _TASKS_EACH * pool.size)
+        hands = [groups[first::tasks] for first in range(tasks)]
+        here = 0 if sum(entries) > _WORTH_PROCESSES else math.inf
+        parts = list(pool.map(trainer.fit, hands, here=here, depth=2))
+        order = np.argsort([category for hand in hands for group in hand for category in group])
         weights = vstack([part[0] for part in parts], format="csr")[order]
         return TermWeights(weights, np.concatenate([part[1] for part in parts])[order], vectorize)
 
 
-def _fit_categories(problem: _Problem, task: tuple[Sparse, Sparse]) -> tuple[Sparse, FloatArray]:
-    from sklearn import config_context
-    from sklearn.exceptions import ConvergenceWarning
-
-    members, names = task
-    rows, intercepts = [], []
-    with config_context(assume_finite=True, skip_parameter_validation=True), warnings.catch_warnings():
-        # Calibration absorbs what a last few passes of the solver would change.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        for category, documents in enumerate(np.split(members.indices, members.indptr[1:-1])):
-            weights, intercept = _fit_category(problem, documents, names[category : category + 1])
-            weights[np.abs(weights) < _NEGLIGIBLE * np.abs(weights).max(initial=0)] = 0
-            rows.append(csr_array(weights[None].astype(np.float32)))
-            intercepts.append(intercept)
-    return vstack(rows, format="csr"), np.array(intercepts)
+class _Category(NamedTuple):
+    number: int
+    members: IntArray
+    #: The rows of its documents, and of its name if that has a term.
+    positives: IntArray
+    #: Its documents as a share of all, and how telling their terms are on average.
+    share: float
+    telling: float
+    #: The terms of its positives, their stretch, and how far each marks it out.
+    terms: IntArray
+    stretch: FloatArray
+    query: FloatArray
 
 
-def _fit_category(problem: _Problem, documents: IntArray, name: Sparse) -> tuple[FloatArray, float]:
-    from sklearn.svm import LinearSVC
+class _Machine(NamedTuple):
+    """Weights for some terms, and last the intercept."""
 
-    vectors, named = problem.vectors, int(name.nnz > 0)
-    n, n_terms = vectors.shape
-    if len(documents) == n or not len(documents) + named or not vectors.nnz:
-        return np.zeros(n_terms), 2 * len(documents) / max(n, 1) - 1
-    stretch = _stretch(problem, documents) if len(documents) else np.ones(n_terms)
-    stretch[name.indices] *= _NAME_FACTOR
-    columns = np.concatenate([vectors.indices, name.indices], dtype=np.int32)
-    values = stretch.take(columns)
-    values[: vectors.nnz] *= vectors.data
-    values[vectors.nnz :] *= name.data
-    starts = np.concatenate([vectors.indptr, [len(values)]], dtype=np.int32)[: n + 1 + named]
-    inside = np.zeros(n + named, dtype=np.int8)
-    inside[documents] = inside[n:] = 1
-    machine = LinearSVC(C=problem.cost, dual=True, tol=0.1, max_iter=200, random_state=problem.seed)
-    machine.fit(
-        csr_array((values, columns, starts), shape=(n + named, n_terms)),
-        inside,
-        sample_weight=np.append(problem.copies, 1.0)[: n + named],
-    )
-    return machine.coef_[0] * stretch, float(machine.intercept_[0])
+    columns: IntArray
+    weights: FloatArray
 
 
-def _stretch(problem: _Problem, documents: IntArray) -> FloatArray:
-    """Return a factor for each term, larger the more its documents favour or shun the category."""
-    own, n_terms = problem.vectors[documents], len(problem.with_term)
-    copies = np.repeat(problem.copies[documents], np.diff(own.indptr))
-    size = problem.copies[documents].sum()
-    inside, expected = (
-        np.bincount(own.indices, copies, n_terms),
-        problem.with_term * size / problem.copies.sum(),
-    )
+@dataclass(frozen=True, eq=False)
+class _Trainer:
+    #: The vectors of the documents and then of the categories' names, with a last column of ones.
+    rows: Sparse
+    members: Sparse
+    #: How many documents each row stands for, and how many hold each column.
+    copies: FloatArray
+    with_term: FloatArray
+    cost: float
+    seed: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The cached tables are cheaper to rebuild than to send.
+        return _Trainer, (self.rows, self.members, self.copies, self.with_term, self.cost, self.seed)
+
+    @property
+    def n(self) -> int:
+        return int(self.members.shape[1])
+
+    @cached_property
+    def limits(self) -> IntArray:
+        sizes = np.diff(self.members.indptr).astype(np.int64)
+        return negatives.limits(sizes, self.n, int(self.rows.indptr[self.n]))
+
+    @cached_property
+    def _documents(self) -> Sparse:
+        return self.rows[: self.n].astype(np.float32)
+
+    @cached_property
+    def _by_term(self) -> Sparse:
+        return self._documents.T.tocsr()
+
+    @cached_property
+    def _term_sums(self) -> FloatArray:
+        return np.asarray(self.copies[: self.n] @ self._documents)
+
+    def fit(self, groups: Sequence[Sequence[int]]) -> tuple[Sparse, FloatArray]:
+        """Return the weights and intercepts of the categories, in the order given."""
+        columns, weights, intercepts = [], [], []
+        for group in groups:
+            for machine in self._machines(self._categories(np.array(group))):
+                sizes = np.abs(machine.weights[:-1])
+                kept = np.flatnonzero(sizes > _NEGLIGIBLE * sizes.max(initial=0))
+                columns.append(machine.columns[kept].astype(np.int32))
+                weights.append(machine.weights[kept].astype(np.float32))
+                intercepts.append(machine.weights[-1])
+        starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
+        parts = np.concatenate(weights), np.concatenate(columns), starts
+        return csr_array(parts, shape=(len(columns), self.rows.shape[1] - 1)), np.array(intercepts)
+
+    def _categories(self, numbers: IntArray) -> list[_Category]:
+        width, starts = self.rows.shape[1], self.members.indptr
+        members = [self.members.indices[starts[number] : starts[number + 1]] for number in numbers]
+        names = self.n + numbers
+        named = self.rows.indptr[names + 1] - self.rows.indptr[names] > 1
+        positives = [
+            np.append(own, name) if has else own for own, name, has in zip(members, names, named, strict=True)
+        ]
+        vectors, keys = self._stack(positives)
+        rows, real = np.concatenate(positives)[entry_rows(vectors)], vectors.indices < width - 1
+        rows, values = rows[real], vectors.data[real]
+        keys, places = np.unique(keys[real], return_inverse=True)
+        (owners, terms), copies = np.divmod(keys, width), self.copies[rows] * (rows < self.n)
+        sizes = np.array([self.copies[own].sum() for own in members])
+        shares = sizes / max(self.copies[: self.n].sum(), 1)
+        telling = _telling(np.bincount(places, copies), self.with_term[terms], shares[owners])
+        # A category's own documents keep a mean length of 1, so that one cost suits every category.
+        sums = np.bincount(owners[places], telling[places] * values**2 * copies, len(numbers))
+        means = sums / np.maximum(sizes, 1)
+        stretch = _stretch(telling, means[owners])
+        stretch[places[rows >= self.n]] *= _NAME_FACTOR
+        excess = np.bincount(places, values * self.copies[rows]) - shares[owners] * self._term_sums[terms]
+        edges = owners.searchsorted(np.arange(1, len(numbers)))
+        by_term = (np.split(each, edges) for each in (terms, stretch, excess.clip(0) * stretch**2))
+        return list(map(_Category, numbers, members, positives, shares, means, *by_term))
+
+    def _machines(self, group: list[_Category]) -> list[_Machine]:
+        open_ = [each for each in group if len(each.positives) and len(each.members) < self.n]
+        open_ = open_ if self.rows.indptr[self.n] > self.n else []
+        chosen = self._shortlists([each for each in open_ if self.limits[each.number] < self.n])
+        # A first machine that leaves no negative inside its margin still needs some to learn from.
+        problems = [
+            (each, chosen.get(each.number) or negatives.all_but(each.members, self.n)) for each in open_
+        ]
+        solved = dict(zip([each.number for each in open_], self._solve(problems), strict=True))
+        intercept = np.array([self.rows.shape[1] - 1])
+        return [
+            solved.get(each.number) or _Machine(intercept, np.array([2 * each.share - 1])) for each in group
+        ]
+
+    def _shortlists(self, group: list[_Category]) -> dict[int, Negatives]:
+        if not group:
+            return {}
+        first = [
+            negatives.lookalikes(each.members, self._likeness(each), self.limits[each.number])
+            for each in group
+        ]
+        table = np.zeros((self.rows.shape[1], len(group)), np.float32)
+        for place, machine in enumerate(self._solve(list(zip(group, first, strict=True)))):
+            table[machine.columns, place] = machine.weights
+        second = {
+            each.number: negatives.violators(each.members, scores.copy(), met.rows, self.limits[each.number])
+            for each, scores, met in zip(group, (self._documents @ table).T, first, strict=True)
+        }
+        return {number: chosen for number, chosen in second.items() if len(chosen.rows)}
+
+    def _likeness(self, category: _Category) -> FloatArray:
+        """Score every document by the few terms that most mark the category out."""
+        best = np.argsort(-category.query, kind="stable")[:_QUERY_TERMS]
+        table, terms = self._by_term, category.terms[best]
+        ends = table.indptr[terms + 1]
+        lengths = ends - table.indptr[terms]
+        entries = (ends - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
+        weights = table.data[entries] * category.query[best].repeat(lengths)
+        return np.asarray(np.bincount(table.indices[entries], weights, self.n), dtype=np.float64)
+
+    def _solve(self, problems: list[tuple[_Category, Negatives]]) -> Iterator[_Machine]:
+        """Problems that share no column keep their own optima, so small ones are solved as blocks of one."""
+        width, length = self.rows.shape[1], self.rows.nnz // self.rows.shape[0]
+        for batch in chunks(
+            problems,
+            lambda problem: length * (len(problem[0].positives) + len(problem[1].rows)),
+            most=_GROUP,
+            total=_BATCH_ENTRIES,
+        ):
+            group = [category for category, _ in batch]
+            rows = [np.concatenate([category.positives, chosen.rows]) for category, chosen in batch]
+            vectors, keys = self._stack(rows)
+            # Each problem gets a column for only the terms that its rows hold.
+            held, places = np.zeros(len(batch) * width, bool), np.empty(len(batch) * width, np.int32)
+            held[keys] = True
+            used = np.flatnonzero(held)
+            places[used] = np.arange(len(used))
+            owners, terms = np.divmod(used, width)
+            shares, means = np.array([(each.share, each.telling) for each in group]).T[:, owners]
+            stretch = _stretch(_telling(0.0, self.with_term[terms], shares), means)
+            stretch[terms == width - 1] = 1
+            for place, category in enumerate(group):
+                stretch[places[place * width + category.terms]] = category.stretch
+            columns = places.take(keys)
+            parts = vectors.data * stretch.take(columns), columns, vectors.indptr.astype(np.int32)
+            # The sign tells positives from negatives.
+            signed = np.concatenate(
+                [part for each, chosen in batch for part in (np.ones(len(each.positives)), -chosen.factors)]
+            )
+            weights = stretch * liblinear.solve(
+                csr_array(parts, shape=(len(signed), len(used))),
+                signed > 0,
+                np.abs(signed) * self.copies[np.concatenate(rows)],
+                self.cost,
+                self.seed,
+            )
+            edges = owners.searchsorted(np.arange(1, len(batch)))
+            yield from map(_Machine, np.split(terms, edges), np.split(weights, edges))
+
+    def _stack(self, rows: list[IntArray]) -> tuple[Sparse, IntArray]:
+        """Return the vectors of several lists of rows, and each entry's column in a block for each list."""
+        vectors = self.rows[np.concatenate(rows)]
+        entries = np.diff(vectors.indptr[np.cumsum([0, *map(len, rows)])])
+        return vectors, (np.arange(len(rows)) * vectors.shape[1]).repeat(entries) + vectors.indices
+
+
+def _telling(inside: FloatArray | float, with_term: FloatArray, share: FloatArray) -> FloatArray:
+    """Return a figure for each term, larger the more its documents favour or shun the category."""
+    expected = with_term * share
     lift = (inside + _SMOOTHING) / (expected + _SMOOTHING)
-    lift *= (problem.with_term - expected + _SMOOTHING) / (problem.with_term - inside + _SMOOTHING)
-    telling = np.log(lift) ** 2
-    # The category's own documents keep a mean length of 1, so that one cost suits every category.
-    mean = (telling[own.indices] * own.data**2 * copies).sum() / size
-    return np.asarray(np.sqrt(1 - _TELLING_SHARE + _TELLING_SHARE * telling / (mean or 1.0)))
+    lift *= (with_term - expected + _SMOOTHING) / (with_term - inside + _SMOOTHING)
+    return np.asarray(np.log(lift) ** 2)
+
+
+def _stretch(telling: FloatArray, mean: FloatArray) -> FloatArray:
+    """Return a factor for each term; 1 where the category has no document to take a mean from."""
+    relative = np.divide(telling, mean, out=np.ones_like(telling), where=mean > 0)
+    return np.asarray(np.sqrt(1 - _TELLING_SHARE + _TELLING_SHARE * relative))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -20,45 +22,59 @@ _FEW_DOCUMENTS, _RARE = 2000, 10
 
 @dataclass(eq=False)
 class CrossValidation:
-    """Trains each fold's scorer when it is first needed."""
+    """Trains each fold's scorer when it is first needed, and never twice."""
 
     table: Table
     rule: Rule
     seed: int
     pool: Pool
+    #: By default, more folds where a third of the documents would be missed, so far as they are cheap.
+    n_folds: int | None = None
     _scorers: dict[int, Source] = field(default_factory=dict)
+    _last: HeldOut | None = None
+
+    def __post_init__(self) -> None:
+        if self.n_folds is None:
+            few = len(self.table.keys) < _FEW_DOCUMENTS
+            if self.rule.counted:
+                self.n_folds = 10 if few or np.median(self.table.counts.in_category) < _RARE else 3
+            else:
+                self.n_folds = 5 if few else 3
+
+    @cached_property
+    def _folds(self) -> IntArray:
+        """Each row's fold; -1 for one that is never held out."""
+        assert self.n_folds is not None
+        keys, untestable = self.table.keys, getattr(self.table, "untestable", None)
+        if untestable is None or untestable.all():
+            return folds_of(keys, self.n_folds)
+        folds = np.full(len(keys), -1)
+        folds[~untestable] = folds_of(keys[~untestable], self.n_folds)
+        return folds
 
     def held_out(self, enough: int, show: Callable[[int, int], None] = lambda fold, of: None) -> HeldOut:
         """Score as many folds as it takes to hold out ``enough`` documents."""
-        folds = folds_of(self.table.keys, self._n_folds())
-        sizes = np.bincount(folds).cumsum()
+        folds = self._folds
+        sizes = np.bincount(folds[folds >= 0]).cumsum()
         needed = min(int(sizes.searchsorted(enough)) + 1, len(sizes))
-        rows = np.flatnonzero(folds < needed)
+        rows = np.flatnonzero((folds >= 0) & (folds < needed))
+        if self._last is not None and len(self._last.rows) == len(rows):
+            return self._last
         Y = self.table.Y[rows]
 
         def blocks() -> Iterator[tuple[IntArray, FloatArray]]:
             for fold in range(needed):
                 show(fold + 1, needed)
-                scorer, places = self._scorer(folds, fold), np.flatnonzero(folds[rows] == fold)
+                scorer = self._scorers.pop(fold, None) or self.rule.fit(
+                    self.table, np.flatnonzero(folds == fold), self.seed, self.pool
+                )
+                if needed < len(sizes) and not self.rule.counted:
+                    # A copy, so that the tables which scoring builds are not kept too.
+                    self._scorers[fold] = copy(scorer)
+                places = np.flatnonzero(folds[rows] == fold)
                 for block in row_blocks(len(places), Y.shape[1]):
                     at = places[block]
                     yield at, scorer.scores(self.table.take(rows[at]))
 
-        return HeldOut.gather(rows, Y, blocks(), roots=self.rule.counted)
-
-    def _n_folds(self) -> int:
-        """Take more folds where a third of the documents would be missed, so far as they are cheap."""
-        few = len(self.table.keys) < _FEW_DOCUMENTS
-        if self.rule.counted:
-            support = self.table.counts.in_category
-            return 10 if few or np.median(support) < _RARE else 3
-        return 5 if few else 3
-
-    def _scorer(self, folds: IntArray, fold: int) -> Source:
-        if fold in self._scorers:
-            return self._scorers.pop(fold)
-        scorer = self.rule.fit(self.table, np.flatnonzero(folds == fold), self.seed, self.pool)
-        # Only the first fold is kept: a search stops there when documents are many and scorers large.
-        if fold == 0 and not self.rule.counted:
-            self._scorers[fold] = scorer
-        return scorer
+        self._last = HeldOut.gather(rows, Y, blocks(), roots=self.rule.counted)
+        return self._last

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from textcat._decision.held_out import HeldOut
 from textcat._model.recipe import Recipe, Settings
 from textcat._model.report import Trial
 from textcat._sources.weightings import MIN_EXPRESSIVENESS
@@ -13,10 +16,15 @@ from textcat._training.examples import Examples
 from textcat._training.held_out import CrossValidation
 from textcat._training.tune_cut import Judge, noise
 from textcat._util.pool import Pool
+from textcat._util.types import IntArray
 
 # The sample shrinks from the larger size as entries times categories pass the budget.
 SAMPLE_SIZES, _BUDGET = (6_000, 24_000), 1.5e8
 _HELD_OUT = 2_500
+# A fold of this many documents is enough to drop a trial that is losing.
+_TELLING_FOLD = 500
+# Past the second number of categories, the linear scorer is tuned on a sample of about the first.
+SAMPLED_CATEGORIES = 300, 400
 _COST_STEP, _NGRAM, _SMALL = 2.5, 4, 1000
 
 
@@ -34,17 +42,30 @@ class Search:
         self, examples: Examples, start: Recipe, settings: Settings, pool: Pool, show: Callable[[str], None]
     ) -> None:
         self._examples, self._settings, self._pool, self._show = examples, settings, pool, show
-        work = examples.table(start.text).X.nnz * len(examples.categories) / len(examples)
-        self._size = int(min(max(_BUDGET / work, SAMPLE_SIZES[0]), SAMPLE_SIZES[1]))
+        table, (few, many) = examples.table(start.text), SAMPLED_CATEGORIES
+        work = table.X.nnz * len(examples.categories) / len(examples)
+        self._size = int(min(max(_BUDGET / work, SAMPLE_SIZES[0]), SAMPLE_SIZES[1], len(examples)))
+        self._columns: IntArray | None = None
+        if len(examples.categories) > many and not start.rule.counted:
+            self._columns = _by_size(table.Y[: self._size].sum(axis=0), few)
         if len(examples) < _SMALL and settings["scorer"] == "auto" and settings["char_ngrams"] is None:
             # Few texts share few whole words, and are too few for a search to show it reliably.
             start = replace(start, text=replace(start.text, char_ngrams=_NGRAM))
-        self._start, self._tried = start, dict[str, float]()
+        self._start, self._tried, self._on_first_fold = start, dict[str, float](), dict[str, float]()
+        self._expected = 15 if start.rule.counted else 10 if settings["scorer"] == "auto" else 7
 
     def run(self) -> tuple[Outcome, list[Trial]]:
-        best = self._try(self._start)
+        validation = self._validation(self._start)
+        if self._racing(self._start):
+            self._first_f1(self._start, validation)
+        best = self._tune(self._finish(self._start, validation))
+        if self._columns is not None:
+            self._columns, sampled = None, best
+            best = self._finish(best.recipe, self._validation(best.recipe))
+            # The sample tells how far each trial is from the best, and the best is now known on them all.
+            self._tried = {name: best.f1 + (f1 - sampled.f1) for name, f1 in self._tried.items()}
+            self._tried[best.recipe.describe_scorer()] = best.f1
         if self._settings["scorer"] == "auto":
-            best = self._tune(best)
             correlation = Recipe.of(self._settings, "correlation")
             for rival in (
                 replace(correlation, text=best.recipe.text),
@@ -52,10 +73,10 @@ class Search:
                 Recipe.of(self._settings, "gaussian"),
             ):
                 best = self._better(best, rival)
-        else:
-            best = self._tune(best)
         chosen = best.recipe.describe_scorer()
-        return best, [Trial("scorer", name, f1, name == chosen) for name, f1 in self._tried.items()]
+        return best, [
+            Trial("scorer", name, min(max(f1, 0.0), 1.0), name == chosen) for name, f1 in self._tried.items()
+        ]
 
     def _tune(self, best: Outcome) -> Outcome:
         if best.recipe.rule.counted:
@@ -109,17 +130,50 @@ class Search:
     def _better(self, best: Outcome, recipe: Recipe) -> Outcome:
         if recipe.describe_scorer() in self._tried:
             return best
-        outcome = self._try(recipe)
+        validation = self._validation(recipe)
+        if self._racing(recipe):
+            gain = self._first_f1(recipe, validation) - self._first_f1(best.recipe, best.validation)
+            if gain + noise(validation.held_out(1)) < best.margin:
+                self._tried[recipe.describe_scorer()] = best.f1 + gain
+                return best
+        outcome = self._finish(recipe, validation)
         return outcome if outcome.f1 > best.f1 + best.margin else best
 
-    def _try(self, recipe: Recipe) -> Outcome:
-        description = recipe.describe_scorer()
-        self._show(f"Trial {len(self._tried) + 1}: {description}")
+    def _racing(self, recipe: Recipe) -> bool:
+        return not recipe.rule.counted and self._size >= 3 * _TELLING_FOLD
+
+    def _first_f1(self, recipe: Recipe, validation: CrossValidation) -> float:
+        if (description := recipe.describe_scorer()) not in self._on_first_fold:
+            self._on_first_fold[description] = self._f1(recipe, validation.held_out(1))
+        return self._on_first_fold[description]
+
+    def _validation(self, recipe: Recipe) -> CrossValidation:
+        number = len(self._tried) + 1
+        self._show(f"Trial {number} of about {max(number, self._expected)}: {recipe.describe_scorer()}")
         table = self._examples.table(recipe.text, self._size, every_pair=recipe.rule.counted)
-        validation = CrossValidation(table, recipe.rule, recipe.seed, self._pool)
-        held = validation.held_out(_HELD_OUT)
-        f1 = self._tried[description] = Judge(held, self._examples.label_range).f1(recipe)
+        if self._columns is not None and (hints := table.hints) is not None:
+            hints = hints._replace(names=hints.names[self._columns])
+            table = replace(table, Y=table.Y[:, self._columns], hints=hints)
+        return CrossValidation(table, recipe.rule, recipe.seed, self._pool)
+
+    def _finish(self, recipe: Recipe, validation: CrossValidation) -> Outcome:
+        f1 = self._f1(recipe, held := validation.held_out(_HELD_OUT))
+        self._tried.setdefault(recipe.describe_scorer(), f1)
         return Outcome(recipe, f1, noise(held), validation)
+
+    def _f1(self, recipe: Recipe, held: HeldOut) -> float:
+        fewest, most = self._examples.label_range
+        return Judge(held, (fewest if self._columns is None else 0, most)).f1(recipe)
+
+
+def _by_size(sizes: IntArray, count: int) -> IntArray:
+    """Draw categories with chances in proportion to their sizes, evenly from the largest to the smallest."""
+    order = np.argsort(-sizes, kind="stable")
+    ranked = sizes[order] + 1e-9
+    # The largest are certain, and the rest share the places that those leave.
+    steps = ranked[::-1].cumsum()[::-1][:count] / np.arange(count, 0, -1)
+    chances = np.minimum(ranked / steps.min(), 1)
+    return np.sort(order[np.diff(np.floor(chances.cumsum() + 0.5), prepend=0) > 0])
 
 
 def _changed(recipe: Recipe, key: str, value: Any) -> Recipe:

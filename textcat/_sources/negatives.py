@@ -1,0 +1,76 @@
+"""Shortlists of the documents that a category is trained against."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat._util.types import FloatArray, IntArray
+
+# A shortlist has as many documents as hold this many entries, but no fewer than the second number,
+# and the third number more for each of the category's own documents.
+_BASE_ENTRIES, _BASE_DOCUMENTS, _FOR_EACH = 3_000, 100, 12
+# Past this share of all the documents, two rounds on shortlists take longer than one on them all.
+_LONGEST = 0.5
+_FIRST_ROUND = 0.25
+# The documents drawn to stand for those left out, as a share of the shortlist.
+_DRAWN = 0.25
+# The first machine is rough, so documents just outside its margin are taken too.
+_MARGIN = -1.02
+
+
+class Negatives(NamedTuple):
+    rows: IntArray
+    #: How many documents each stands for.
+    factors: FloatArray
+
+
+def limits(sizes: IntArray, documents: int, entries: int) -> IntArray:
+    """Return the length of the shortlist for categories of these sizes; ``documents`` where there is none."""
+    most = max(_BASE_ENTRIES * documents // max(entries, 1), _BASE_DOCUMENTS) + _FOR_EACH * sizes
+    return np.where(most + sizes < _LONGEST * documents, most, documents)
+
+
+def all_but(members: IntArray, documents: int) -> Negatives:
+    return Negatives(np.delete(np.arange(documents), members), np.ones(documents - len(members)))
+
+
+def lookalikes(members: IntArray, likeness: FloatArray, limit: int) -> Negatives:
+    """Choose the documents most like a category's own, for its first machine."""
+    most, rest = int(_FIRST_ROUND * limit), np.ones(len(likeness), bool)
+    rest[members] = False
+    near = _highest(likeness, np.flatnonzero(rest & (likeness > 0)), most)
+    rest[near] = False
+    return _with_drawn(near, np.flatnonzero(rest), most)
+
+
+def violators(members: IntArray, scores: FloatArray, met: IntArray, limit: int) -> Negatives:
+    """Choose the documents that the first machine leaves inside its margin. The scores are overwritten."""
+    inside = scores > _MARGIN
+    inside[members] = False
+    # Those that it has met would score higher if it had not.
+    scores[met] = np.inf
+    near = _highest(scores, np.flatnonzero(inside), limit)
+    inside[near] = False
+    return _with_drawn(near, np.flatnonzero(inside), limit)
+
+
+def _with_drawn(near: IntArray, rest: IntArray, most: int) -> Negatives:
+    """Add the first of the rest, which are a fair sample, with the weight of them all."""
+    rows = np.concatenate([near, rest[: math.ceil(_DRAWN * most)]])
+    factors = np.ones(len(rows))
+    factors[len(near) :] = len(rest) / max(len(rows) - len(near), 1)
+    return Negatives(rows, factors)
+
+
+def _highest(scores: FloatArray, among: IntArray, most: int) -> IntArray:
+    """Return those of the highest scores. Ties go to the first, as `argpartition` would not promise."""
+    if len(among) <= most:
+        return among
+    values = scores[among]
+    bar = np.partition(values, -most)[-most]
+    kept = values > bar
+    kept[np.flatnonzero(values == bar)[: most - np.count_nonzero(kept)]] = True
+    return among[kept]
