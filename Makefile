@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+IS_RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 
-.PHONY: demo test lint docs wheel oldest bench results
+.PHONY: demo test lint docs wheel oldest bench results venv
 
 demo: .venv/has-base
 	$(BIN)/textcat demo
@@ -36,13 +37,18 @@ bench: .venv/has-base
 results: .venv/has-base
 	$(BIN)/python -m benchmarks accuracy strategies
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Made anew if it is missing, broken, or left by a Python that is too old.
+venv:
+	@$(BIN)/python -c '$(IS_RECENT)' 2>/dev/null || { \
+		$(PYTHON) -c '$(IS_RECENT)' 2>/dev/null || { \
+			echo "Python 3.11 or later is needed, and $(PYTHON) is: $$($(PYTHON) --version 2>&1)." >&2; \
+			echo "Name a newer one, as in: make $(or $(MAKECMDGOALS),demo) PYTHON=python3.12" >&2; exit 1; }; \
+		echo "$(PYTHON) -m venv --clear .venv"; $(PYTHON) -m venv --clear .venv; }
 
-.venv/has-base: pyproject.toml | $(BIN)/python
+.venv/has-base: pyproject.toml | venv
 	$(INSTALL) .
 	touch $@
 
-.venv/has-%: pyproject.toml | $(BIN)/python
+.venv/has-%: pyproject.toml | venv
 	$(INSTALL) '.[parquet,dask,test,$*]'
 	touch $@

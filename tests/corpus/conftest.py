@@ -2,6 +2,8 @@ import warnings
 
 import pytest
 
+import textcat
+from textcat.cli import main
 from textcat.corpus import read_corpus
 
 
@@ -33,3 +35,25 @@ def read(save, notes):
         (document.text, document.labels)
         for document in read_corpus(save(name, content), **options).labelled()
     ]
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "tickets.model"
+    textcat.TextCategorizer("correlation").fit(textcat.read_corpus(textcat.data.sample_path())).save(path)
+    return path
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Run a command in the scratch folder, check its status, and return its output and its remarks."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as end:
+            main([str(each) for each in arguments])
+        out, err = capsys.readouterr()
+        assert end.value.code == status, err
+        return out, err
+
+    return run

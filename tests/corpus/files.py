@@ -6,6 +6,7 @@ import json
 
 import pytest
 import xlsxwriter
+from python_calamine import CalamineWorkbook
 
 from textcat.corpus import Document
 
@@ -72,3 +73,10 @@ WRITERS = {
     "xlsx": lambda documents: workbook(data=table(documents, _as_json)),
     "parquet": lambda documents: parquet(records(documents)),
 }
+
+
+def cells(path):
+    if path.suffix == ".xlsx":
+        return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.reader(file, delimiter="\t" if path.suffix == ".tsv" else ","))

@@ -8,50 +8,20 @@ import io
 import json
 import os
 import re
+import select
 import signal
 import subprocess
 import sys
 import zipfile
 
 import pytest
-from python_calamine import CalamineWorkbook
 
 import textcat
-from tests.corpus.files import TICKETS, WRITERS, delimited, jsonl, workbook
-from textcat.cli import main
+from tests.corpus.files import TICKETS, WRITERS, cells, delimited, jsonl, workbook
 
 ADDED = ["predicted_labels", "confidence", "probability", "needs_review"]
 INVOICE, PARCEL = "I was charged twice on my last invoice", "The courier never delivered my parcel"
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "'=1", "{=1}", "<r>x</r>", "http://example.org"]
-
-
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    path = tmp_path_factory.mktemp("model") / "tickets.model"
-    textcat.TextCategorizer("correlation").fit(textcat.read_corpus(textcat.data.sample_path())).save(path)
-    return path
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    """Run a command in the scratch folder, check its status, and return its output and its remarks."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        with pytest.raises(SystemExit) as end:
-            main([str(each) for each in arguments])
-        out, err = capsys.readouterr()
-        assert end.value.code == status, err
-        return out, err
-
-    return run
-
-
-def cells(path):
-    if path.suffix == ".xlsx":
-        return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
-    with open(path, encoding="utf-8", newline="") as file:
-        return list(csv.reader(file, delimiter="\t" if path.suffix == ".tsv" else ","))
 
 
 @pytest.mark.parametrize("format", WRITERS)
@@ -86,7 +56,7 @@ def test_a_table_keeps_the_columns_of_its_input(run, save, model, tmp_path, form
     run("predict", model, save("a.csv", delimited(rows, delimiter=";")), "-o", f"out.{format}")
     written = cells(tmp_path / f"out.{format}")
     assert [row[:5] for row in written] == rows
-    assert written[0][5:] == ADDED
+    assert written[0][5:] == ADDED + ["checked", "guess"] * (format == "xlsx")
     assert [row[5] for row in written[1:]] == ["billing", "delivery"]
 
 
@@ -152,17 +122,10 @@ def test_corrected_predictions_can_be_trained_on(run, model, tmp_path, format):
     assert list(textcat.load(tmp_path / "new.model").classes_) == ["delivery", "fraud", "payments"]
 
 
-@pytest.mark.parametrize(
-    ("name", "last", "message"),
-    [
-        ("out.jsonl", b"{", "line 1501"),
-        ("out.xlsx", jsonl([{"text": "x" * 40_000}]), "Write CSV or JSON Lines"),
-    ],
-    ids=["bad line", "long cell"],
-)
-def test_a_failure_leaves_the_old_output_whole(run, save, model, tmp_path, name, last, message):
-    path, old = save("a.jsonl", jsonl([{"text": "x"}] * 1500) + last), save(name, "old")
-    assert message in run("predict", model, path, "-o", old, status=1)[1]
+@pytest.mark.parametrize("name", ["out.jsonl", "out.xlsx"])
+def test_a_failure_leaves_the_old_output_whole(run, save, model, tmp_path, name):
+    path, old = save("a.jsonl", jsonl([{"text": "x"}] * 1500) + b"{"), save(name, "old")
+    assert "line 1501" in run("predict", model, path, "-o", old, status=1)[1]
     assert old.read_text() == "old"
     assert set(tmp_path.iterdir()) == {path, old}
 
@@ -195,8 +158,9 @@ def start(model, scratch, *arguments):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interruption_ends_quietly_and_leaves_nothing(model, tmp_path, number):
+    number = getattr(signal, number)
     with start(model, tmp_path, "-o", "out.jsonl") as process:
         # More than a pipe holds, so this returns only once the command is reading.
         process.stdin.write(jsonl([{"text": INVOICE}]) * 5000)
@@ -213,3 +177,20 @@ def test_a_closed_pipe_ends_an_endless_input_quietly(model, tmp_path):
                 process.stdin.write(jsonl([{"text": INVOICE}]) * 1000)
         assert (process.wait(60), process.stderr.read()) == (141, b"")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs select on a pipe")
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [("", "%s\n\n"), ("", '{"text": "%s"}\n'), ("id,text\r\n", '7,"%s\nthanks"\r\n')],
+    ids=["lines", "jsonl", "csv"],
+)
+def test_a_pipe_gets_each_answer_before_the_next_line(model, tmp_path, header, line):
+    with start(model, tmp_path) as process:
+        process.stdin.write(header.encode())
+        for text, label in [(INVOICE, "billing"), (PARCEL, "delivery")] * 2:
+            process.stdin.write((line % text).encode())
+            assert select.select([process.stdout], [], [], 60)[0]
+            assert json.loads(process.stdout.readline())["labels"] == [label]
+        process.stdin.close()
+        assert (process.wait(60), process.stdout.read()) == (0, b"")

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from tests.thresholds.command import write_jsonl
+from tests.thresholds.command import write_csv, write_jsonl
 from textcat._scores.numerals import NumberReader
 
 # The first row is the thresholding paper's example.
@@ -153,7 +153,8 @@ def test_options_name_the_columns(threshold):
         ("s.csv", CLEAN + "Exported on Monday\n", "line 4: 1 cell where the table has 6"),
         ("s.csv", CLEAN.replace(",e\n", ",a\n"), "2 columns are named 'a'"),
         ("s.csv", "id,text\n1,Charged twice\n", "no column of scores. Found: id, text"),
-        ("s.csv", "id,label,score\n1,corn,0.9\n1,oil,0.1\n", "Pivot it"),
+        ("s.csv", "id,label,score\n1,corn,0.9\n1,corn,0.1\n", "line 3: 'corn' has several scores"),
+        ("s.csv", "id,label,confidence\n1,1,0.9\n2,0,0.1\n", "a row for each single score"),
         ("s.jsonl", '{"scores": {"a": 0.5}}\n{"id": 2}\n', "line 2: there is no 'scores'"),
         ("s.jsonl", '{"scores": {"a": 0.5}}\n{"scores": {\n', "line 2: not valid JSON"),
         ("s.jsonl", '{"scores": {"a": NaN}}\n', "line 1: the score of 'a' is nan"),
@@ -176,3 +177,57 @@ def test_a_fault_is_named_and_leaves_no_output(threshold, name, text, message):
 def test_no_rows_give_no_output_and_a_note(threshold, name, text):
     Path(name).write_text(text)
     assert threshold(name) == (0, "", "Note: the input has no rows.\n")
+
+
+SINGLES = [(key, name, score) for name in "abcde" for key, row in ROWS.items() for score in [row[name]]]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "line"),
+    [
+        ("s.csv", "id,label,score\n", "{},{},{}"),
+        ("s.csv", "user,film,rating\n", "{},{},{}"),
+        ("s.tsv", "doc_id\tscore\trank\tquery_id\n", "{1}\t{2}\t1\t{0}"),
+        ("s.jsonl", "", '{{"id": "{}", "label": "{}", "confidence": {}}}'),
+        ("s.run", "", "{} Q0 {} 1 {} bm25"),
+    ],
+)
+def test_a_row_for_each_single_score(threshold, name, header, line):
+    Path(name).write_text(header + "".join(line.format(*single) + "\n" for single in SINGLES))
+    assert_read(threshold(name))
+
+
+def test_a_lone_label_with_its_confidence_is_that_label(threshold):
+    path = write_jsonl("s.jsonl", [{"id": 1, "label": "billing", "confidence": 0.9}])
+    assert threshold(path).labels == [["billing"]]
+
+
+@pytest.mark.parametrize("judged", ["in the table", "in qrels"])
+def test_single_scores_are_calibrated_on_their_relevance(threshold, judged):
+    rows = [(q, f"doc{q}-{n}", 20 - 5 * n + q / 100, int(n < 2)) for q in range(40) for n in range(4)]
+    Path("s.run").write_text("".join(f"{q} Q0 {doc} 1 {score} bm25\n" for q, doc, score, _ in rows))
+    Path("qrels").write_text("".join(f"{q} 0 {doc} {2 * grade}\n" for q, doc, _, grade in rows))
+    write_csv("held.csv", ["qid", "docno", "score", "relevant"], rows)
+    held = ["s.run", "--labels", "qrels"] if judged == "in qrels" else ["held.csv"]
+    assert threshold("s.run", "--ranked", "--held-out", *held).labels[7] == ["doc7-0", "doc7-1"]
+
+
+@pytest.mark.parametrize("orient", ["columns", "split"])
+@pytest.mark.parametrize("frame", [FRAME, FRAME.rename_axis("id").reset_index()], ids=["index", "column"])
+def test_json_as_pandas_saves_it(threshold, frame, orient):
+    frame.to_json("s.json", orient=orient)
+    assert_read(threshold("s.json"))
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("trec.run", [["DOC-111", "DOC-112"], ["DOC-121", "DOC-122"]]),
+        ("fasttext-predict-prob.txt", [["billing", "login"], ["delivery"], ["login"]]),
+        ("fasttext-probs.jsonl", [["billing"], ["login", "billing"]]),
+        ("hf-triple.jsonl", [["billing", "login"], ["delivery"]]),
+        ("multioutput.jsonl", [["0", "2"]]),
+    ],
+)
+def test_what_other_systems_print(threshold, shared, name, labels):
+    assert threshold(shared / "cases" / "exports" / name).labels == labels

@@ -50,7 +50,7 @@ def guess_delimiter(source: Source, options: Options, usual: str) -> Guess:
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])) and declared[1] != '"':
         return Guess(3, 1, declared[1])
     first = next((line.strip(' "\n') for line in lines if line.strip()), "")
-    is_text_name = first in options.text_column or headings.text_rank(first) in (
+    is_text_name = first in options.wanted("text_column") or headings.text_rank(first) in (
         headings.FIRST,
         headings.USUAL,
     )
@@ -77,7 +77,11 @@ def guess_delimiter(source: Source, options: Options, usual: str) -> Guess:
 
 
 def _rows(source: Source, lines: Iterable[str], delimiter: str, options: Options) -> Iterator[Row]:
-    rows = _unquoted_rows(lines, delimiter) if options.no_quotes else _quoted_rows(source, lines, delimiter)
+    rows = (
+        _unquoted_rows(lines, delimiter)
+        if options.no_quotes
+        else _quoted_rows(source, lines, delimiter, options.quote_char)
+    )
     for row in rows:
         if not _SEP_LINE.fullmatch(delimiter.join(row[1])):
             yield row
@@ -89,11 +93,11 @@ def _unquoted_rows(lines: Iterable[str], delimiter: str, start: int = 1) -> Iter
     return enumerate((line.removesuffix("\n").split(delimiter) for line in lines), start)
 
 
-def _quoted_rows(source: Source, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _quoted_rows(source: Source, lines: Iterable[str], delimiter: str, quote: str) -> Iterator[Row]:
     # The limit is global, and 128 kB by default; it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS + 1))
-    mark = re.escape(delimiter)
-    cell = rf'(?: *+"(?:[^"]++|"")*+" *+|(?! *")[^{mark}\n]*+)'
+    mark, q = re.escape(delimiter), re.escape(quote)
+    cell = rf"(?: *+{q}(?:[^{q}]++|{q}{q})*+{q} *+|(?! *{q})[^{mark}\n]*+)"
     is_well_quoted = re.compile(rf"{cell}(?:{mark}{cell})*+\n?").fullmatch
     pending: list[str] = []
 
@@ -104,11 +108,11 @@ def _quoted_rows(source: Source, lines: Iterable[str], delimiter: str) -> Iterat
         pending.append("")  # Only a row that is still open asks for a line past the last.
 
     # Strict mode would refuse a space after a closing quote, so rows that could hide others are checked here.
-    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(feed(), delimiter=delimiter, quotechar=quote, skipinitialspace=True)
     line, is_tabbed, width = 1, delimiter == "\t", 0
     try:
         for cells in reader:
-            if len(pending) == 1 and not (is_tabbed and '"' in pending[0]):
+            if len(pending) == 1 and not (is_tabbed and quote in pending[0]):
                 width = len(cells) or width
                 yield line, cells
             elif is_well_quoted("".join(pending)) and not (is_tabbed and _are_whole_rows(pending, width)):

@@ -29,3 +29,5 @@ class Document:
     _keyed: bool = field(default=False, repr=False, compare=False)
     #: The whole row by column name, kept only on its way to a table of predictions.
     _cells: dict[str, Any] | None = field(default=None, repr=False, compare=False)
+    #: Whether a verdict beside the labels decided on them, and gave a note of its own.
+    _judged: bool = field(default=False, repr=False, compare=False)

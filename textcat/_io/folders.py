@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
+from urllib.parse import unquote
 
 from textcat._io.formats import SUFFIXES
 from textcat._io.labels import PREFIX
@@ -14,6 +16,8 @@ from textcat._io.options import Options
 from textcat._io.source import Source
 from textcat._util.messages import listing
 
+SPLITS = frozenset(("train", "training", "test", "testing", "dev", "val", "valid", "validation", "eval"))
+_LABEL_SUFFIXES = (".tsv", ".key", ".keys", ".lab", ".label", ".labels", ".tags")
 _LITTER = frozenset(("thumbs.db", "desktop.ini", "__macosx", "_success"))
 
 
@@ -39,7 +43,9 @@ def files_in(folder: Source) -> list[str]:
 
 def file_in(folder: Source, path: str) -> Source:
     """Return the source for one of `files_in`."""
-    file = replace(folder, path=folder.path / path, name=os.path.join(folder.name, path))
+    pairs = (unquote(name).partition("=") for name in path.split("/")[:-1] if "=" in name)
+    partition = tuple((name, value.replace("__HIVE_DEFAULT_PARTITION__", "")) for name, _, value in pairs)
+    file = replace(folder, path=folder.path / path, name=os.path.join(folder.name, path), partition=partition)
     if not file.path.is_file():
         raise file.error(None, "not a file that can be read. Is it a broken link?")
     return file
@@ -54,6 +60,8 @@ def expand(source: Source, options: Options) -> tuple[list[Source], list[Source]
         raise source.error(None, "the folder has no files.")
     if options.format:
         return [file_in(source, path) for path in paths], []
+    if label_files(paths):
+        return [source], []
     corpora = {path for path in paths if _is_corpus_file(source, path)}
     others = [path for path in paths if path not in corpora]
     if not corpora:
@@ -65,6 +73,18 @@ def expand(source: Source, options: Options) -> tuple[list[Source], list[Source]
             "Name the files to read, or use --format folder to take every file for a document.",
         )
     return [file_in(source, path) for path in sorted(corpora)], [file_in(source, path) for path in others]
+
+
+def label_files(paths: Sequence[str]) -> dict[str, str]:
+    """Return the label file of each text that has one, if the folder is made of such pairs."""
+    texts = {path.removesuffix(".txt") for path in paths if path.endswith(".txt")}
+    beside = {
+        stem: path for path in paths for stem, suffix in [os.path.splitext(path)] if suffix in _LABEL_SUFFIXES
+    }
+    pairs = {
+        f"{stem}.txt": path for stem, path in beside.items() if stem in texts and stem.lower() not in SPLITS
+    }
+    return pairs if 2 * len(pairs) > len(beside) > 1 else {}
 
 
 def _is_corpus_file(folder: Source, path: str) -> bool:

@@ -13,6 +13,7 @@ from textcat._io.json_files import json_rows
 from textcat._io.labels import PREFIX
 from textcat._io.options import Reading
 from textcat._io.parquet import parquet_rows
+from textcat._io.runs import TREC_LINE, fasttext_rows, trec_rows
 from textcat._io.source import Source
 from textcat._io.table import FindHeader, Table, as_table
 from textcat._io.workbook import workbook_rows
@@ -26,6 +27,8 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...] = ()
     #: The bytes that such a file starts with.
     signatures: tuple[bytes, ...] = ()
+    #: For a format of scores, what its first line looks like.
+    line: re.Pattern[str] | None = None
 
 
 FORMATS = {
@@ -37,12 +40,14 @@ FORMATS = {
         workbook_rows, (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
     ),
     "parquet": Format(parquet_rows, (".parquet",), (b"PAR1\x15",)),
-    **dict.fromkeys(("fasttext", "lines", "text", "folder"), Format()),
+    "trec": Format(trec_rows, line=TREC_LINE),
+    "fasttext": Format(fasttext_rows),
+    **dict.fromkeys(("lines", "text", "folder"), Format()),
 }
 SUFFIXES = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
 _PROSE_SUFFIXES = (".md", ".rst", ".eml", ".html", ".htm")
-_FASTTEXT_START = re.compile(rf'"?(?:{PREFIX}[^\s,;"]++\s++)++\S')
-_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]\s*$))')
+_FASTTEXT_START = re.compile(rf'"?(?:{PREFIX}[^\s,;"]++\s++)++\S', re.ASCII)
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|\[\s*[\[{"]|"|\]\s*$))')
 
 
 def open_table(source: Source, reading: Reading, format: str, find_header: FindHeader) -> Table | None:
@@ -71,7 +76,12 @@ def format_of(source: Source, reading: Reading) -> str:
     if source.suffix in _PROSE_SUFFIXES:
         return "text"
     lines = source.first_lines(200)
-    if _JSON_START.match("".join(lines)):
+    for name, format in FORMATS.items():
+        if format.line and reading.scores and not options.delimiter and lines and format.line.match(lines[0]):
+            return name
+    if any(line.lower().startswith("@relation ") for line in lines[:100]):
+        raise source.error(None, "cannot read ARFF files. Save the data as CSV first.")
+    if options.records or _JSON_START.match("".join(lines)):
         return "jsonl"
     if _is_fasttext(lines) and guess_delimiter(source, options, "\t").evidence < 2:
         return "fasttext"
@@ -86,9 +96,12 @@ def _is_fasttext(lines: list[str]) -> bool:
 
 def _is_table(source: Source, lines: list[str], reading: Reading) -> bool:
     options = reading.options
-    if options.text_column or options.delimiter or options.header_line or options.no_header:
+    if options.text_column or options.delimiter or options.header_line or options.no_header or options.where:
         return True
-    if lines and lines[0].strip().strip('"').lower() == "text":
+    if lines and lines[0].strip().strip('"').lower() in (
+        "text",
+        *map(str.lower, options.wanted("text_column")),
+    ):
         return True
     evidence, regularity, delimiter = guess_delimiter(source, options, "\t")
     if evidence >= 2:

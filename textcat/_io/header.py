@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from textcat._io import headings
 from textcat._io.options import Options
+from textcat._io.source import Source
 
 #: A line number and what starts on that line: a list of text cells, or a record.
 Row: TypeAlias = tuple[int, Any]
@@ -23,8 +24,8 @@ def filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def take_head(rows: Iterator[Row], most: int = SAMPLE_ROWS) -> list[Row]:
-    """Take the first rows that are not blank."""
+def take_head(rows: Iterator[Row], most: int = SAMPLE_ROWS, source: Source | None = None) -> list[Row]:
+    """Take the first rows that are not blank; of a live pipe, those that have come."""
     head, size = [], 0
     for line, row in rows:
         if isinstance(row, dict) or filled(row):
@@ -32,6 +33,8 @@ def take_head(rows: Iterator[Row], most: int = SAMPLE_ROWS) -> list[Row]:
             cells = row.values() if isinstance(row, dict) else row
             size += sum(len(cell) for cell in cells if isinstance(cell, str))
             if len(head) == most or (size > SAMPLE_CHARACTERS and len(head) > 5):
+                break
+            if source and (len(head) > 1 or isinstance(row, dict)) and source.is_waiting():
                 break
     return head
 
@@ -80,9 +83,9 @@ def find_header(head: Sequence[Row], options: Options) -> tuple[int, bool, bool]
 def _evidence(cells: Sequence[str], options: Options) -> float:
     keys = set(map(headings.key, cells))
     roles = (
-        (options.text_column, headings.text_rank),
-        (options.label_column + options.indicator_columns, headings.label_rank),
-        (options.id_column, headings.id_rank),
+        (options.wanted("text_column"), headings.text_rank),
+        (options.wanted("label_column", "indicator_columns"), headings.label_rank),
+        (options.wanted("id_column"), headings.id_rank),
     )
     total = 0.0
     for wanted, rank in roles:

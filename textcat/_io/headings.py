@@ -18,7 +18,7 @@ _BODIES = (
     "question tweet post utterance narrative feedback"
 )
 _TITLES = "title subject headline summary"
-_CLASSES = "tag tags category categories topic topics class classes target intent"
+_CLASSES = "tag tags category categories topic topics class classes target targets intent intents cats"
 _IDS = "id uid uuid guid docid documentid textid rowid recordid ticketid messageid commentid reviewid"
 _TEXT = {
     **dict.fromkeys(_TITLES.split(), TITLE),
@@ -31,6 +31,23 @@ _ID = {**dict.fromkeys(_IDS.split(), USUAL), "id": FIRST}
 _GUESSED = frozenset(("predicted", "pred", "prediction", "suggested", "num", "n", "has"))
 _PAIR_NAMES = ("label", "name", "category", "id", "_id")
 _PAIR_SCORES = ("score", "probability", "_score")
+# Names that are taken for labels only where a table has nothing likelier.
+_LAST_RESORTS = frozenset(
+    [
+        "accept",
+        "choice",
+        "choices",
+        "sentiment",
+        "emotion",
+        "emotions",
+        "theme",
+        "themes",
+        "reason",
+        "reasons",
+    ]
+)
+SCORE_FIELDS = ("scores", "probabilities", "probs", "logits", "predictions", "hits", "results")
+_REVIEW_COLUMN = re.compile(r"review_reason|checked|guess|(?:candidate|degree)_\d+")
 _LONGEST_NAME = 200
 
 
@@ -65,10 +82,15 @@ def id_rank(name: str) -> int | None:
     return _ID.get(key(name))
 
 
+def may_be_labels(name: str) -> bool:
+    """Say whether the name is one that labels now and then have, such as ``Contact reason``."""
+    return not _LAST_RESORTS.isdisjoint(words(name)[-1:]) and _GUESSED.isdisjoint(words(name)[:1])
+
+
 def is_numbered_label(name: str) -> bool:
     """Say whether the name is like ``label1`` or ``Tag 2``."""
     stem = key(name).rstrip("0123456789")
-    return stem != key(name) and stem in _LABELS
+    return stem != key(name) and (stem in _LABELS or stem == "cat")
 
 
 def is_prediction(name: str) -> bool:
@@ -81,6 +103,26 @@ def has_predictions(names: Iterable[str]) -> bool:
     keys = set(map(key, names))
     # Whoever corrects the labels may well rename their column.
     return "predictedlabels" in keys or keys.issuperset(map(key, PREDICTION_COLUMNS[1:]))
+
+
+def added_columns(names: Sequence[str]) -> dict[str, int]:
+    """Return the positions of the columns that ``textcat predict`` added to a table, by name."""
+    if not has_predictions(names):
+        return {}
+    added: dict[str, int] = {}
+    for position, name in enumerate(names):
+        plain = "_".join(words(name))
+        if "checked" in added and "guess" not in added and plain != "guess":
+            continue  # A category's 0/1 column, whatever its name.
+        if is_prediction(name) or (added and _REVIEW_COLUMN.fullmatch(plain)):
+            added.setdefault(plain, position)
+    return added
+
+
+def added_positions(names: Sequence[str]) -> set[int]:
+    """Return the positions of `added_columns`, and of the categories' 0/1 columns among them."""
+    added = added_columns(names)
+    return {*added.values(), *range(added.get("checked", len(names)), added.get("guess", 0))}
 
 
 def score_pair(item: Any) -> Sequence[Any] | None:

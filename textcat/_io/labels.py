@@ -8,23 +8,30 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 from typing import Any, TypeAlias
 
+from textcat._io.label_doubts import ASIDE, find_doubt, find_phrases
 from textcat._io.options import Options
-from textcat._util.messages import quoted
+from textcat._io.paths import parsed
+from textcat._util.messages import listing, quoted
 
 Labels: TypeAlias = tuple[str, ...] | None
 
 PREFIX = "__label__"
 _SEPARATORS = ",;|"
-# A separator in parentheses is part of a name, as in "Payments (card, cash)".
-_ASIDE = r"\([^()]*+\)"
 _LOOSE_LIST = re.compile(r"""[\[{]\s*[\[{'"]|c?[\[{(][^\[\]{}(),]*+,[^\[\]{}()]*+[\]})]$""")
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 # JSON, Python and numpy all print lists of quoted names or of numbers; numpy leaves out the commas.
 _ITEM = re.compile(rf"{_STRING.pattern}|-?\d++(?:\.\d++)?", re.DOTALL)
 _LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_ITEM.pattern})\s*+,?\s*+)*+[\])}}]", re.DOTALL)
-_BLANKS = frozenset(("", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"))
+_ERRORS = (
+    "N/A REF! VALUE! NAME? DIV/0! NUM! NULL! SPILL! CALC! "
+    "FIELD! BLOCKED! CONNECT! UNKNOWN! BUSY! ERROR! GETTING_DATA"
+)
+_BLANKS = frozenset(("", *(f"#{error}" for error in _ERRORS.split())))
+_BIT = r"(?:[01](?:\.0*+)?|true|false)"
+_VECTOR = re.compile(rf"[\[({{]?\s*+{_BIT}(?:[\s,;|]++{_BIT})++\s*+[\])}}]?", re.IGNORECASE)
 _FLAGS: dict[Any, bool | None] = {
     **dict.fromkeys((1, "1", "true", "yes", "y", "x", "✓", "✔"), True),
     **dict.fromkeys((0, "0", "false", "no", "n"), False),
@@ -52,6 +59,17 @@ def as_flag(cell: Any) -> bool | None:
         raise KeyError(word) from None
 
 
+def is_flag(cell: Any) -> bool:
+    """Say whether a cell is a tick, a cross or a blank."""
+    if isinstance(cell, str) and len(cell) > 20:
+        return False
+    try:
+        as_flag(cell)
+    except KeyError:
+        return False
+    return True
+
+
 def format_labels(labels: Sequence[str]) -> str:
     """Return labels as one cell that reads back the same: with commas, or else as a JSON list."""
     if all(map(_is_plain, labels)):
@@ -67,12 +85,33 @@ def _is_plain(label: str) -> bool:
 class LabelReader:
     """Reads the label cells of one file. Cells repeat, so each is parsed once."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, sample: Sequence[Any] = ()) -> None:
+        """The first cells that are not blank settle what one cell alone leaves open."""
         self._names = options.label_names
         self._given = options.label_separator and (options.label_separator.strip() or options.label_separator)
         self._found = ""
         self._cache: dict[Any, Labels] = {}
         self.blank: Labels = () if options.blank_means_no_label else None
+        cells, may_guess = list(dict.fromkeys(str(cell).strip() for cell in sample)), self._given is None
+        # [0, 1] is two label numbers, unless every cell is like it.
+        self._has_vectors = bool(cells) and all(map(_VECTOR.fullmatch, cells))
+        self._has_vectors &= len(cells) > 1 if self._names is None else len(self._names) == 2
+        # Beside 0 and 1 alone, -1 may well be a category.
+        is_numbered = all(re.fullmatch(r"\d+|-1", cell) for cell in cells) and bool(
+            set(cells) - {"-1", "0", "1"}
+        )
+        self._skips_minus_one = may_guess and (
+            is_numbered if self._names is None else "-1" not in self._names
+        )
+        self._remarks: dict[str, None] = {}
+        whole = [tidy(name) for name in self._names or () if re.search(f"[{_SEPARATORS}]", name)]
+        if may_guess and self._names is None and (whole := find_phrases(cells)):
+            self._remarks[
+                f"{listing(map(quoted, whole), most=3)}: read as one label, comma and all. To split it, use "
+                "--label-separator ','; --label-separator none keeps every cell whole."
+            ] = None
+        unsplit = [re.escape(name) for name in sorted(whole, key=len, reverse=True)]
+        self._unsplit = "|".join([*unsplit, ASIDE if may_guess else "(?!)"])
 
     def cell(self, cell: Any) -> Labels:
         """Return the labels in a string, a number, a list, or a dict of 0 and 1."""
@@ -109,36 +148,33 @@ class LabelReader:
                 labels.append(tidy(name))
         return tuple(dict.fromkeys(labels)) if filled else self.blank
 
-    def doubt(self, rows: int) -> str | None:
-        """Return a remark if, now that all the cells are seen, they seem to be split wrongly."""
-        cells = {cell: labels for cell, labels in self._cache.items() if isinstance(cell, str) and labels}
-        if self._given is not None or rows < 20:
-            return None
-        if not self._found:
-            whole = {labels[0] for labels in cells.values()}
-            for mark, option in ((" ", "space"), ("/", "/"), ("+", "+"), ("#", "'#'")):
-                joined = [name for name in whole if mark in name and whole.issuperset(name.split(mark))]
-                if joined:
-                    return (
-                        f"{quoted(min(joined))} is read as one label, though its parts are labels too. "
-                        f"To split it, use --label-separator {option}."
-                    )
-            return None
-        sets = set(map(frozenset, cells.values()))
-        if sum(map(len, sets)) == len(frozenset().union(*sets)):
-            split = next((cell for cell, labels in cells.items() if len(labels) > 1), None)
-            if split is not None:
-                return (
-                    f"{quoted(split)} is read as several labels, which never occur apart. "
-                    "To keep it whole, use --label-separator none."
-                )
-        return None
+    def doubts(self, rows: int) -> list[str]:
+        """Return remarks on what was guessed, and on what seems to be split wrongly now that all is seen."""
+        cells = {cell: labels for cell, labels in self._cache.items() if labels}
+        doubt = None if self._given is not None or self._names else find_doubt(cells, rows, bool(self._found))
+        return [*self._remarks, *([doubt] if doubt else [])]
 
     def _parse(self, cell: Any) -> Labels:
         if cell is None or cell != cell:
             return self.blank
         if isinstance(cell, dict):
-            return self.indicators(cell, cell.values()) if cell else ()
+            return self._object(cell)
+        if self._given != "" and _VECTOR.fullmatch(text := str(cell).strip()):
+            flags = [bool(as_flag(bit)) for bit in re.findall(_BIT, text.lower())]
+            if (
+                self._has_vectors
+                or len(flags) > 2
+                or flags[0] == flags[1]
+                or ("e" in text.lower() and text[0] == "[")
+            ):
+                if self._names is None or len(self._names) != len(flags):
+                    raise BadCell(
+                        f"the labels {quoted(cell)} are a row of 0 and 1. Name its {len(flags)} places "
+                        "with --label-names FILE."
+                    )
+                return tuple(dict.fromkeys(map(tidy, compress(self._names, flags))))
+        if isinstance(cell, list) and any(type(item) is dict for item in cell):
+            return self.cells(cell)
         if isinstance(cell, list):
             return self._listed(cell)
         if not isinstance(cell, str):
@@ -152,11 +188,8 @@ class LabelReader:
             return self._listed([name.strip().rstrip(_SEPARATORS) for name in cell.split(PREFIX)])
         if cell == "set()" or _LIST.fullmatch(f"[{cell}]" if cell[0] in "'\"" else cell):
             return self._listed([_literal(item) for item in _ITEM.findall(cell)])
-        if cell[0] == "{" and cell[1:].lstrip()[:1] == '"':
-            try:
-                return self._parse(json.loads(cell))
-            except (ValueError, RecursionError):
-                pass
+        if (objects := parsed(cell)) is not cell:
+            return self._parse(objects)
         if self._given is None and _LOOSE_LIST.match(cell):
             raise BadCell(
                 f'the labels {quoted(cell)} are not a well-formed list. Write ["a", "b"] or a, b, or '
@@ -164,10 +197,38 @@ class LabelReader:
             )
         return self._listed(self._split(cell)) or self.blank
 
+    def _object(self, cell: dict[Any, Any]) -> Labels:
+        """Return the labels of ``{"name": "a"}``, of ``{"choices": ["a"]}`` or of ``{"a": 1, "b": 0}``."""
+        names = (cell.get(key) for key in ("name", "label", "title", "value"))
+        if (
+            name := next((each for each in names if type(each) is str and not each.isdigit()), None)
+        ) is not None:
+            flags = [
+                cell[key]
+                for key in ("value", "score", "selected")
+                if type(cell.get(key)) in (int, float, bool)
+            ]
+            if all(map(is_flag, flags)):
+                return self._listed([name]) if all(flags) else ()
+        elif (
+            len(inner := [each for each in cell.values() if type(each) in (list, dict)]) == 1
+            and len(cell) < 3
+        ):
+            return self.cell(inner[0])
+        elif not inner:
+            return self.indicators(map(as_label, cell), cell.values()) if cell else ()
+        raise BadCell(
+            f"cannot tell the labels in {quoted(cell)}. Give their path, as in --label-column labels.name."
+        )
+
     def _split(self, cell: str) -> list[str]:
         if self._given is not None:
-            return re.split(f"[{re.escape(self._given)}\n]", cell) if self._given else [cell]
-        outside = re.sub(_ASIDE, "", cell)
+            return (
+                re.findall(f"(?:{self._unsplit}|[^{re.escape(self._given)}\n])+", cell)
+                if self._given
+                else [cell]
+            )
+        outside = re.sub(self._unsplit, "", cell)
         for mark in _SEPARATORS:
             if mark in outside and mark != self._found:
                 if self._found:
@@ -176,24 +237,15 @@ class LabelReader:
                         f"Say which with --label-separator '{mark}', or '{self._found}{mark}' for both."
                     )
                 self._found = mark
-        return re.findall(f"(?:{_ASIDE}|[^{self._found}\n])+", cell)
+        return re.findall(f"(?:{self._unsplit}|[^{self._found}\n])+", cell)
 
-    def _listed(self, items: Sequence[Any]) -> tuple[str, ...]:
-        are_flags = all(type(item) in (int, float, bool) and item in (0, 1) for item in items)
-        # [0, 1] may be two label numbers, but these cannot be.
-        if are_flags and len(items) == 2 and (items[0] == items[1] or type(items[0]) is bool):
-            raise BadCell(
-                f"the labels {quoted(items)} are a row of 0 and 1. List the names of the labels instead, "
-                "or give each its own 0/1 column."
-            )
-        if are_flags and len(items) > 2:
-            if self._names is None or len(self._names) != len(items):
-                raise BadCell(
-                    f"the labels {quoted(items)} are a row of 0 and 1. Name its {len(items)} places "
-                    "with --label-names FILE."
-                )
-            items = [place for place, item in enumerate(items) if item]
-        labels = filter(None, map(as_label, items))
+    def _listed(self, items: Sequence[Any]) -> Labels:
+        labels = list(filter(None, map(as_label, items)))
+        if labels == ["-1"] and self._skips_minus_one:
+            self._remarks[
+                "-1 is read as not yet labelled. If it is a category, use --label-separator none."
+            ] = None
+            return None
         return tuple(dict.fromkeys(labels if self._names is None else map(self._named, labels)))
 
     def _named(self, label: str) -> str:

@@ -37,6 +37,8 @@ class Source:
     spool: Spool | None = field(default=None, compare=False)
     #: What the places in this file are called.
     unit: str = "line"
+    #: The columns that folders named like ``label=billing`` give every row of the file.
+    partition: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, source: PathLike | IO[Any], encoding: str) -> Source:
@@ -109,12 +111,14 @@ class Source:
     def lines(self, longest: int = MAX_RECORD_CHARACTERS) -> Iterator[str]:
         """Yield the lines with their ends; longer ones come in pieces."""
         with self.text() as stream:
-            read, number = stream.readline, 0
+            read, number, spool = stream.readline, 0, self.spool
             try:
                 while line := read(longest):
                     number += 1
                     if len(line) == MAX_RECORD_CHARACTERS:
                         raise self.too_long(number)
+                    if spool is not None:
+                        spool.lines_read = number
                     yield line
             except UnicodeDecodeError as error:
                 line_ends = error.object.count(b"\n", 0, error.start)
@@ -127,7 +131,13 @@ class Source:
             lines.append(line)
             if len(lines) == most or (size := size + len(line)) >= _SNIFFED_CHARACTERS:
                 break
+            if line.strip() and self.is_waiting():
+                break
         return lines
+
+    def is_waiting(self, patience: float = 0.05) -> bool:
+        """Say whether this is a live pipe whose next line does not come within some seconds."""
+        return self.spool is not None and self.spool.is_waiting(patience)
 
     def refuse_unreadable(self) -> None:
         """Raise for the kinds of file that people may expect to work, and that do not."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import select
 import tempfile
 import weakref
 from contextlib import suppress
@@ -20,6 +21,21 @@ class Spool:
         os.close(handle)
         weakref.finalize(self, _remove, self.path, os.getpid())
         self._stream: IO[Any] | None = stream
+        #: Whether readers should make do with the lines that have come, and not wait for a full sample.
+        self.is_live = False
+        #: How far the latest reader has got, the lines copied, and the last of them that is not blank.
+        self.lines_read = self._lines = self._last_filled = 0
+
+    def is_waiting(self, patience: float) -> bool:
+        """Say whether every line has been read, and no more come within some seconds."""
+        if (
+            self.is_live
+            and self._stream is not None
+            and self.lines_read == min(self._last_filled, self._lines)
+        ):
+            with suppress(OSError, ValueError):  # Windows cannot ask this of a pipe.
+                return not select.select([self._stream], [], [], patience)[0]
+        return False
 
     def grow(self) -> bool:
         """Copy one more block, and say whether there was one."""
@@ -29,8 +45,12 @@ class Spool:
         if not block:
             self._stream = None
             return False
+        block = block.encode("utf-8", "surrogatepass") if isinstance(block, str) else block
+        if filled := block.rstrip():
+            self._last_filled = self._lines + filled.count(b"\n") + 1
+        self._lines += block.count(b"\n")
         with open(self.path, "ab") as copy:
-            copy.write(block.encode("utf-8", "surrogatepass") if isinstance(block, str) else block)
+            copy.write(block)
         return True
 
     def finish(self) -> None:

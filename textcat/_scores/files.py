@@ -9,6 +9,7 @@ from textcat._io.options import Reading
 from textcat._io.source import Source
 from textcat._scores.records import read_field, scores_field
 from textcat._scores.rows import Request, ScoreFile
+from textcat._scores.singles import read_singles
 from textcat._scores.tables import find_header, read_columns
 
 
@@ -27,4 +28,6 @@ def read_scores(path: str, request: Request) -> ScoreFile:
     # Any record may have a field that the others lack, and only a pass over them all can tell.
     if field is None or request.keep_cells:
         table.widen()
-    return read_columns(table, request) if field is None else read_field(table, field, request)
+    if field is not None:
+        return read_field(table, field, request)
+    return read_singles(table, request) or read_columns(table, request)

@@ -32,7 +32,12 @@ def read_held_out(path: str, labels_path: str | None, request: Request, *, ranke
     file = read_scores(path, replace(request, wanted="scores" if labels_path else "both"))
     source, rows = file.source, list(file.rows)
     if labels_path is not None:
-        _join(source, rows, read_scores(labels_path, replace(request, wanted="labels")))
+        _join(
+            source,
+            rows,
+            read_scores(labels_path, replace(request, wanted="labels")),
+            request.options.merge_ids,
+        )
     if blank := sum(row.document.labels is None for row in rows):
         request.note(
             f"{source.name}: skipped {count(blank, 'row')} not yet labelled. If a blank means that no label "
@@ -70,14 +75,20 @@ def read_held_out(path: str, labels_path: str | None, request: Request, *, ranke
     return HeldOut(scores[:, scored], Y[:, scored], [known[place] for place in np.flatnonzero(scored)])
 
 
-def _join(source: Source, rows: Sequence[Row], file: ScoreFile) -> None:
+def _join(source: Source, rows: Sequence[Row], file: ScoreFile, merge_ids: bool) -> None:
     """Give the rows their labels: by id where both files have ids, and otherwise in order."""
     documents, labelled = [row.document for row in rows], [row.document for row in file.rows]
     if all(any(document._keyed for document in side) for side in (documents, labelled)):
         by_id = {str(document.id): document.labels for document in labelled if document._keyed}
-        if len(by_id) < sum(document._keyed for document in labelled):
+        if merge_ids:
+            for document in labelled:
+                if document._keyed and document.labels is not None:
+                    by_id[str(document.id)] = (*(by_id[str(document.id)] or ()), *document.labels)
+        elif len(by_id) < sum(document._keyed for document in labelled):
             repeated = Counter(str(document.id) for document in labelled).most_common(1)[0][0]
-            raise file.source.error(None, f"the id {quoted(repeated)} repeats. Give each document one row.")
+            raise file.source.error(
+                None, f"the id {quoted(repeated)} repeats. To join its labels, use --merge-ids."
+            )
         for row in rows:
             if not row.document._keyed or str(row.document.id) not in by_id:
                 which = f"the id {quoted(row.document.id)}" if row.document._keyed else "a row with no id"

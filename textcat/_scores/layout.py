@@ -43,13 +43,8 @@ def find_layout(table: Table, request: Request) -> Layout:
     if request.wanted != "labels":
         scores = table.named(request.score_columns)
     labels, flags = table.named_labels()
-    is_output = headings.has_predictions(names)
-    taken = {*scores, *ids, *labels, *flags}
-    free = [
-        i
-        for i, name in enumerate(names)
-        if i not in taken and not (is_output and headings.is_prediction(name))
-    ]
+    taken = {*scores, *ids, *labels, *flags, *table.paths, *headings.added_positions(names)}
+    free = [i for i in range(len(names)) if i not in taken]
     ids = ids or [i for i in free if headings.id_rank(names[i]) is not None][:1]
     free = [i for i in free if i not in ids]
     numeric = [i for i in free if _holds_scores(table, i)]
@@ -163,10 +158,10 @@ def _check(table: Table, categories: Mapping[int, str], *, is_named: bool) -> No
         raise CorpusError(f"{table.where}: {times} columns are named {quoted(name)}. Rename or remove one.")
     if (
         not is_named
-        and (lone := [name for name in names if re.fullmatch(_SCORE, name.lower())])
+        and (lone := [name for name in names if re.fullmatch(f"{_SCORE}|confidence", name.lower())])
         and len(names) < 4
     ):
         raise CorpusError(
             f"{table.where}: with a column {quoted(lone[0])}, this looks like a row for each single score. "
-            "Pivot it to a row for each document and a column for each category, or use --score-columns."
+            "Name its other columns id and label, or use --score-columns."
         )

@@ -60,8 +60,8 @@ class NumberReader:
             with suppress(ValueError, TypeError, OverflowError):
                 scores = list(map(float, cells))
                 if math.hypot(*scores) <= MAX_SCORE:
-                    return scores
-        return list(map(self._score, names, cells))
+                    return _capped(scores)
+        return _capped(list(map(self._score, names, cells)))
 
     def _score(self, name: str, cell: Any) -> float:
         if is_blank(cell):
@@ -86,6 +86,11 @@ class NumberReader:
                 "Write all scores with one decimal mark, and with no mark between thousands."
             )
         return float(Decimal(whole + point + fraction).scaleb(-2 if text.endswith("%") else 0))
+
+
+def _capped(scores: list[float]) -> list[float]:
+    """fastText adds 0.00001 to every probability, so that its 1 is 1.00001."""
+    return [min(score, 1.0) for score in scores] if 1 < max(scores, default=0) < 1.00002 else scores
 
 
 def _plain(cell: str) -> str:

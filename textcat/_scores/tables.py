@@ -48,7 +48,8 @@ def read_columns(table: Table, request: Request) -> ScoreFile:
 
 
 def _rows(table: Table, layout: Layout, request: Request) -> Iterator[Row]:
-    names, reader, labels = tuple(layout.scores.values()), LabelReader(request.options), None
+    names, labels = tuple(layout.scores.values()), None
+    reader = LabelReader(request.options, [cell for i in layout.labels for cell in table.values(i)])
     numbers = NumberReader(cell for position in layout.scores for cell in table.values(position)[:100])
     score_keys, label_keys, flag_keys = (
         list(map(table.key, role)) for role in (layout.scores, layout.labels, layout.indicators)
@@ -65,7 +66,9 @@ def _rows(table: Table, layout: Layout, request: Request) -> Iterator[Row]:
             raise table.source.error(line, str(problem)) from None
         given = None if layout.id is None else as_id(row[table.key(layout.id)])
         kept = table.cells(row) if request.keep_cells else None
-        document = Document(number if given is None else given, "", labels, given is not None, kept)
+        document = Document(
+            number + table.dropped if given is None else given, "", labels, given is not None, kept
+        )
         yield Row(line, document, names, scores)
 
 

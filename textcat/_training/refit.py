@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from textcat._io.labels import respeller
 from textcat._model.model import Model
 from textcat._training import landmarks
 from textcat._util.messages import count
@@ -37,7 +38,7 @@ def corrected(
             "Give --old-corpus every earlier file, corrections too."
         )
 
-    later: set[str] = set()
+    later, spelt = set[str](), respeller(model.categories.names)
     texts, labels, replaced = list[str](), list[tuple[str, ...]](), 0
     for part, skip in reversed(list(zip(parts, skips, strict=True))):
         own = set()
@@ -48,7 +49,7 @@ def corrected(
             else:
                 own.add(text)
                 texts.append(document.text)
-                labels.append(document.labels or ())
+                labels.append(spelt(document.labels or ()))
         later |= own
     if replaced:
         _warn(f"{count(replaced, 'row')} replaced by a row with the same text in a later file.")

@@ -20,8 +20,8 @@ from textcat.errors import TextcatError, TextcatWarning
 __all__ = ["app", "main"]
 
 _COMMANDS = (
-    "demo", "train", "predict", "evaluate", "explain", "inspect", "update", "compare", "threshold",
-    "reproduce",
+    "demo", "check", "train", "predict", "evaluate", "explain", "inspect", "suggest", "audit", "update",
+    "serve", "compare", "threshold", "reproduce",
 )  # fmt: skip
 # A shell reports a death by signal as 128 plus its number.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -68,7 +68,12 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Being told to stop unwinds like Ctrl-C, so that no draft or spooled file stays behind.
-    on_terminate = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    handlers = {
+        number: signal.signal(number, lambda number, _: sys.exit(128 + number))
+        for number in stops
+        if signal.getsignal(number) != signal.SIG_IGN  # As under nohup.
+    }
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", TextcatWarning)
@@ -84,7 +89,8 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
     except MemoryError:
         note("Error: out of memory. Try fewer documents, or fewer --jobs.")
     finally:
-        signal.signal(signal.SIGTERM, on_terminate)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
     sys.exit(1)
 
 

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from textcat._io.formats import FORMATS
+from textcat.corpus import Corpus, read_corpus
+
+if TYPE_CHECKING:
+    from textcat import TextCategorizer
 
 # Each key is a keyword of `read_corpus`.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -20,7 +24,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "label_column": {
         "metavar": "COLUMN",
         "multiple": True,
-        "help": "Column of the labels. Repeat it if they are spread over several.",
+        "help": "Column of the labels, or a path such as labels.name. Repeat it to take several.",
     },
     "indicator_columns": {
         "metavar": "COLUMNS",
@@ -33,7 +37,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "CHARS",
         "help": "Characters between the labels of a cell, or 'space' or 'none'. Default: one of , ; |",
     },
-    "label_names": {"metavar": "FILE", "help": "Names for label numbers, one a line, counted from 0."},
+    "label_names": {
+        "metavar": "FILE",
+        "help": "Names for label numbers, from 0, or for a 0/1 vector's places; one a line.",
+    },
     "blank_means_no_label": {
         "is_flag": True,
         "help": "Take a blank label cell for a text with no label, not for one yet to be labelled.",
@@ -43,12 +50,28 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "NAME",
         "help": f"Input format: {', '.join(FORMATS)}. Default: by name and content.",
     },
-    "encoding": {"metavar": "NAME", "help": "Text encoding, such as cp1252 or utf-16. Default: UTF-8."},
+    "encoding": {
+        "metavar": "NAME",
+        "help": "Text encoding, such as cp1252, if the file has no byte-order mark. Default: UTF-8.",
+    },
     "delimiter": {"metavar": "CHAR", "help": "Character between columns, or 'tab'."},
     "no_quotes": {"is_flag": True, "help": "Read quotation marks in CSV or TSV as ordinary text."},
     "no_header": {"is_flag": True, "help": "The table has no row of column names."},
     "header_line": {"metavar": "N", "type": click.IntRange(min=1), "help": "Line of the column names."},
     "sheet": {"metavar": "NAME", "help": "Sheet of a workbook, by name or by number from 1."},
+    "where": {
+        "metavar": "COLUMN=VALUE",
+        "multiple": True,
+        "help": "Keep only the rows that hold this value; with != those that do not. May be repeated.",
+    },
+    "skip_rows": {
+        "metavar": "N",
+        "type": click.IntRange(min=0),
+        "help": "Leave out N rows under the header.",
+    },
+    "merge_ids": {"is_flag": True, "help": "Join the labels of the rows that have one id."},
+    "quote_char": {"metavar": "CHAR", "help": 'The quotation mark of CSV or TSV. Default: ".'},
+    "records": {"metavar": "PATH", "help": "The array of records in a JSON object, such as data.items."},
 }
 
 
@@ -63,3 +86,15 @@ def corpus_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, settings in reversed(_OPTIONS.items()):
         click.option(f"--{name.replace('_', '-')}", name, **settings)(with_reading)
     return with_reading
+
+
+def open_corpus(
+    paths: str | Sequence[str], reading: dict[str, Any], model: TextCategorizer | None = None
+) -> Corpus:
+    """Open a command's input. With a model, the columns that it was trained on are read where present."""
+    return read_corpus(paths, **reading)._remembering(settled_by(model))
+
+
+def settled_by(model: TextCategorizer | None) -> dict[str, Any]:
+    """Return how a model's training corpus was read, if that is known."""
+    return dict(getattr(model and model._model, "reading", None) or {})

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import wraps
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +21,7 @@ import click
 from textcat._io import writers
 from textcat._io.folders import expand, files_in
 from textcat._io.options import Options
+from textcat._io.predictions import Report, Results
 from textcat._io.source import Source
 from textcat._util.atomic import atomic_write, check_writable
 from textcat._util.messages import count
@@ -87,13 +89,17 @@ class Output:
         """Whether the input's columns are kept, so that documents must keep their cells."""
         return self.format in writers.TABLE_FORMATS
 
-    def write(self, results: writers.Results, columns: Sequence[str] = ()) -> None:
-        """Write each document with its prediction, and say how many there were."""
+    def write(self, results: Results, columns: Sequence[str] = (), **more: Any) -> None:
+        """Write each document with its prediction, and say how many there were. ``more`` is for `Report`."""
+        for_review = more.pop("for_review", False) or self.format == "xlsx" or bool(more.get("label_columns"))
+        first = list(islice(results := iter(results), 1))
+        has_reasons = all(hasattr(prediction, "review_reason") for _, prediction in first)
+        report = Report(columns, for_review=for_review, has_reasons=has_reasons, **more)
         rows = to_review = 0
 
-        def counted(show: Callable[[str], None]) -> writers.Results:
+        def counted(show: Callable[[str], None]) -> Results:
             nonlocal rows, to_review
-            for document, prediction in results:
+            for document, prediction in chain(first, results):
                 if rows % 1000 == 0:
                     show(f"Labelled {rows:,} documents")
                 rows, to_review = rows + 1, to_review + prediction.needs_review
@@ -101,15 +107,26 @@ class Output:
 
         # Rows that scroll by on a terminal are their own sign of progress.
         quiet = self.path is None and sys.stdout.isatty()
-        with (
-            nullcontext(sys.stdout.buffer) if self.path is None else writers.open_output(self.path) as stream,
-            nullcontext(lambda message: None) if quiet else progress() as show,
-        ):
-            writers.write_predictions(counted(show), stream, self.format, columns)
+        with self._open() as stream, nullcontext(lambda message: None) if quiet else progress() as show:
+            if self.is_table:
+                table = report.rows(counted(show), typed=self.format == "xlsx")
+                writers.write_table(
+                    report.header(), table, stream, self.format, report.review() if for_review else None
+                )
+            else:
+                writers.write_records(report.records(counted(show)), stream, self.format)
         if self.path is not None:
             note(f"Wrote {count(rows, 'row')} to {self.path}; {to_review:,} to review.")
         elif not rows:
             note("Note: the input has no rows.")
+
+    def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        """Write any table. In JSON each row is an object; in other formats a tuple is a cell of labels."""
+        with self._open() as stream:
+            writers.write_table(header, rows, stream, self.format)
+
+    def _open(self) -> AbstractContextManager[IO[bytes]]:
+        return nullcontext(sys.stdout.buffer) if self.path is None else writers.open_output(self.path)
 
 
 def rows_options(command: Command) -> Command:

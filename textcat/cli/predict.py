@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from itertools import tee
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from textcat._io.headings import has_predictions
-from textcat.cli._inputs import corpus_options
+from textcat.cli._inputs import corpus_options, open_corpus
 from textcat.cli._outputs import Output, rows_options
 from textcat.cli._settings import dask_client, jobs_option, scheduler_option
 from textcat.cli._terminal import note
-from textcat.corpus import Document, read_corpus
+from textcat.corpus import Document
 
 if TYPE_CHECKING:
     from textcat import Corpus, TextCategorizer
-    from textcat._io.writers import Results
+    from textcat._io.predictions import Results
 
 
 @click.command("predict")
@@ -31,6 +32,15 @@ if TYPE_CHECKING:
     metavar="P",
     help="Mark for review the rows whose labels are less likely than this to be all right.",
 )
+@click.option(
+    "--top", type=click.IntRange(min=1), metavar="K", help="Add the K best categories and their degrees."
+)
+@click.option("--label-columns", is_flag=True, help="Add a 0/1 column for each category to a table.")
+@click.option(
+    "--other",
+    metavar="NAME",
+    help="The label for texts unlike all the training texts, or under --min-probability.",
+)
 @jobs_option
 @scheduler_option
 @corpus_options
@@ -40,6 +50,9 @@ def command(
     texts: tuple[str, ...],
     output: Output,
     min_probability: float | None,
+    top: int | None,
+    label_columns: bool,
+    other: str | None,
     jobs: int,
     scheduler: str | None,
     reading: dict[str, Any],
@@ -48,38 +61,77 @@ def command(
 
     INPUT is a file, a folder, or - for standard input. There is one row of output for each row of input, in
     order. CSV, TSV and xlsx output keeps the input's columns, and adds predicted_labels, confidence,
-    probability and needs_review.
+    probability, needs_review and review_reason. In a workbook you can correct the labels and tick rows as
+    checked, for textcat update to learn from.
     """
     import textcat
 
     if bool(inputs) == bool(texts):
         raise click.UsageError("Give either INPUT (- for standard input) or --text.")
+    if label_columns and not output.is_table:
+        raise click.UsageError(
+            "--label-columns needs a table. Write .csv, .tsv or .xlsx, or see --output-format."
+        )
     model = textcat.load(model_path).set_params(n_jobs=jobs)
-    corpus, as_table = read_corpus(inputs, **reading) if inputs else None, output.is_table
+    corpus, as_table = open_corpus(inputs, reading, model) if inputs else None, output.is_table
+    # PCut weighs all the texts at once, and a file or a workbook appears only when it is complete.
+    is_live = (
+        output.path is None
+        and output.format != "xlsx"
+        and not model._model.decision.decider.strategy.needs_batch
+    )
+    is_waiting = corpus._go_live() if corpus is not None and is_live else None
+    asked = {"min_probability": min_probability, "top": top, "other": other}
+    asked = {name: value for name, value in asked.items() if value is not None}
     columns = ["text"] if corpus is None else corpus._columns() if as_table else []
     if has_predictions(columns):
         note("Note: the input's earlier predictions are replaced in the output.")
     with dask_client(scheduler, jobs) as client:
         if corpus is None:
             documents = [Document(row, text, _cells={"text": text}) for row, text in enumerate(texts, 1)]
-            results = _here(model, documents, min_probability)
+            results = _here(model, documents, asked)
         elif client is None:
-            results = _here(model, corpus._rows("ignored", keep_cells=as_table), min_probability)
+            rows = corpus._rows("ignored", keep_cells=as_table)
+            results = (
+                _here(model, rows, asked) if is_waiting is None else _live(model, rows, asked, is_waiting)
+            )
         else:
-            results = _on_cluster(model, corpus, min_probability, client, keep_cells=as_table)
-        output.write(results, columns)
+            results = _on_cluster(model, corpus, asked, client, keep_cells=as_table)
+        names = list(dict.fromkeys([*model._model.categories.names, *([] if other is None else [other])]))
+        top = min(top or 0, len(model._model.categories))
+        output.write(results, columns, categories=names, top=top, label_columns=label_columns)
 
 
-def _here(model: TextCategorizer, documents: Iterable[Document], min_probability: float | None) -> Results:
+def _here(model: TextCategorizer, documents: Iterable[Document], asked: dict[str, Any]) -> Results:
     rows, again = tee(documents)
-    predictions = model.predict_stream((row.text for row in rows), min_probability=min_probability)
+    predictions = model.predict_stream((row.text for row in rows), **asked)
     return ((next(again), prediction) for prediction in predictions)
 
 
+def _live(
+    model: TextCategorizer,
+    documents: Iterator[Document],
+    asked: dict[str, Any],
+    is_waiting: Callable[[], bool],
+) -> Results:
+    """Answer all that has come whenever a pipe runs dry. Bulk input never does, and is one burst."""
+
+    def burst(first: Document) -> Iterator[Document]:
+        yield first
+        while not is_waiting() and (document := next(documents, None)) is not None:
+            yield document
+
+    for first in documents:
+        yield from _here(model, burst(first), asked)
+        sys.stdout.flush()
+
+
 def _on_cluster(
-    model: TextCategorizer, corpus: Corpus, min_probability: float | None, client: Any, *, keep_cells: bool
+    model: TextCategorizer, corpus: Corpus, asked: dict[str, Any], client: Any, *, keep_cells: bool
 ) -> Results:
     from textcat._training.cluster import predict_files_on
 
     for documents, batch in predict_files_on(client, model._model, corpus, keep_cells=keep_cells):
-        yield from zip(documents, batch.records(model._model.classes, min_probability), strict=True)
+        yield from zip(
+            documents, batch.records(model._model.classes, asked.get("min_probability")), strict=True
+        )

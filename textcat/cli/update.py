@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import click
 
-from textcat._io.headings import PREDICTION_COLUMNS
 from textcat._util.atomic import held
 from textcat._util.messages import count, listing
-from textcat.cli._inputs import corpus_options
+from textcat.cli._inputs import corpus_options, open_corpus, settled_by
 from textcat.cli._outputs import file_option
 from textcat.cli._settings import jobs_option
 from textcat.cli._terminal import note, progress, say
-from textcat.corpus import Corpus
+from textcat.corpus import as_trained, doubts
 
 
 @click.command("update")
@@ -47,6 +45,9 @@ def command(
 ) -> None:
     """Teach a model new documents and corrections.
 
+    CORPUS may be a workbook from predict or suggest: the rows that are ticked as checked are learnt. The
+    old corpus is read as training read it.
+
     A count-based model adds CORPUS to its counts. A linear model needs --old-corpus as well, and is trained
     again with its saved settings and no new search; a new row then replaces an old one with the same id or
     text. A linear model learns a correction far better than counts do.
@@ -56,14 +57,15 @@ def command(
 
     click.get_current_context().with_resource(held(output))
     model = textcat.load(model_path).set_params(n_jobs=jobs)
-    before, corpus = model.report_, textcat.read_corpus(paths, **reading)
+    before, corpus = model.report_, open_corpus(paths, reading, model)
+    for doubt in corpus._consume(lambda rows: list(doubts(rows, before.support, before.documents))):
+        note(f"Note: {doubt}")
     with progress() as show:
         if model._model.counts is not None and not old_paths:
             model.partial_fit(corpus, progress=show)
         else:
-            parts = [
-                _as_old(part) for path in old_paths for part in textcat.read_corpus(path, **reading)._parts()
-            ]
+            old = [part for path in old_paths for part in open_corpus(path, reading, model)._parts()]
+            parts = [as_trained(part, settled_by(model)) for part in old]
             model._tokenizer = model._model.recipe.text.tokenizer
             model.fit(
                 *corrected(model._model, parts + corpus._parts(), has_old=bool(old_paths)), progress=show
@@ -82,12 +84,3 @@ def command(
         else "The calibration was kept: the batch is small, one-sided or unusually hard."
     )
     note(f"Saved the model to {output}.")
-
-
-def _as_old(part: Corpus) -> Corpus:
-    """Let an old file keep its own label column, where the new labels are corrected predictions."""
-    options, predicted = part._options, PREDICTION_COLUMNS[0]
-    if predicted not in options.label_column or predicted in part._columns():
-        return part
-    others = tuple(name for name in options.label_column if name != predicted)
-    return Corpus(part._sources, replace(options, label_column=others))

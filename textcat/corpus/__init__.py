@@ -1,10 +1,15 @@
 """File formats in, documents out."""
 
 from textcat._io.document import Document
+from textcat.corpus._arguments import Example as Example
+from textcat.corpus._arguments import Examples as Examples
 from textcat.corpus._arguments import as_source as as_source
 from textcat.corpus._arguments import each_text as each_text
 from textcat.corpus._arguments import examples_of as examples_of
+from textcat.corpus._arguments import with_unlabelled as with_unlabelled
 from textcat.corpus._corpus import Corpus, read_corpus
+from textcat.corpus._corrections import as_trained as as_trained
+from textcat.corpus._corrections import doubts as doubts
 from textcat.corpus._tally import Tally as Tally
 from textcat.corpus._tally import labels_alike as labels_alike
 

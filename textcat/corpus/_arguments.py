@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set, Sized
 from itertools import compress
 from numbers import Real
@@ -14,7 +15,8 @@ from textcat._io.document import Document
 from textcat._io.labels import as_flag, as_label, respeller
 from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
 from textcat.corpus._corpus import Corpus
-from textcat.corpus._tally import labels_alike
+from textcat.corpus._symptoms import symptoms
+from textcat.corpus._tally import Tally, labels_alike
 from textcat.errors import TextcatError, TextcatWarning
 
 T = TypeVar("T")
@@ -43,23 +45,52 @@ def each_text(texts: Any) -> Iterator[str]:
     )
 
 
-def as_source(texts: Any, labels: Any, known: Iterable[str] | None = None) -> Examples:
-    """Return the labelled examples of a corpus, or of texts and labels, spelt as the ``known`` names are."""
+def as_source(texts: Any, labels: Any, known: Iterable[str] | None = None, *, warn: bool = False) -> Examples:
+    """Return the labelled examples of a corpus, or of texts and labels, spelt as the ``known`` names are.
+
+    With ``warn``, signs that they are not what was meant get a warning as soon as they have been read.
+    """
     if known is not None:
-        source, spelt = as_source(texts, labels), respeller(known)
+        source, spelt = as_source(texts, labels, warn=warn), respeller(known)
         return lambda work: source(lambda examples: work((text, spelt(names)) for text, names in examples))
     if isinstance(texts, Corpus) and labels is None:
-        return lambda work: texts._consume(lambda documents: work(examples_of(documents)))
-    contents = list(each_text(texts))
+
+        def from_corpus(work: Callable[[Iterable[Example]], T], /) -> T:
+            result: T = texts._consume(lambda documents: work(examples_of(documents)))
+            if warn:
+                texts._warn_of_symptoms()
+            return result
+
+        return from_corpus
     if labels is None:
+        each_text(texts)
         raise TextcatError("Give the labels of the texts, or a corpus from read_corpus in place of both.")
-    sets = _label_sets(labels)
+    examples, unlabelled = with_unlabelled(texts, labels, warn=warn)
+    if skipped := len(unlabelled):
+        total = skipped + len(examples)
+        _warn(f"Skipped {skipped:,} of {total:,} texts as not yet labelled. For no label, give [].")
+    return lambda work: work(examples)
+
+
+def with_unlabelled(texts: Any, labels: Any, *, warn: bool = False) -> tuple[list[Example], list[str]]:
+    """Return the labelled examples, and the texts that are not yet labelled. Either may be empty."""
+    if isinstance(texts, Corpus) and labels is None:
+        documents = texts._with_unlabelled()
+        if warn:
+            texts._warn_of_symptoms()
+        examples = list(examples_of(each for each in documents if each.labels is not None))
+        return examples, [each.text for each in documents if each.labels is None]
+    contents = [] if texts is None else list(each_text(texts))
+    sets = [None] * len(contents) if labels is None else _label_sets(labels)
     if len(sets) != len(contents):
         raise TextcatError(f"There are {len(contents):,} texts, but labels for {len(sets):,}.")
     examples = [(text, names) for text, names in zip(contents, sets, strict=True) if names is not None]
-    if skipped := len(contents) - len(examples):
-        _warn(f"Skipped {skipped:,} of {len(contents):,} texts as not yet labelled. For no label, give [].")
-    return lambda work: work(examples)
+    if warn:
+        tally = Tally()
+        deque(tally.watch((Document(0, *example) for example in examples), ignore_ids=True), maxlen=0)
+        for message in symptoms([tally]):
+            _warn(message[0].upper() + message[1:])
+    return examples, [text for text, names in zip(contents, sets, strict=True) if names is None]
 
 
 def examples_of(documents: Iterable[Document]) -> Iterator[Example]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, cast
 
@@ -15,10 +15,12 @@ from textcat._io.document import Document
 from textcat._io.folders import expand
 from textcat._io.formats import FORMATS, format_of
 from textcat._io.label_names import find_label_names, read_label_names
-from textcat._io.options import Column, Columns, Options, Reading
+from textcat._io.options import Column, Columns, Conditions, Options, Reading
 from textcat._io.source import PathLike, Source
 from textcat._util.messages import count, listing
-from textcat.corpus._documents import read_documents
+from textcat.corpus._documents import ROLES, describe, read_documents
+from textcat.corpus._layout import NoLabelColumn
+from textcat.corpus._symptoms import symptoms
 from textcat.corpus._tally import Tally, settle, unlabel, without
 from textcat.errors import CorpusError, TextcatWarning
 
@@ -43,7 +45,8 @@ class Corpus:
     def __init__(self, sources: Sequence[Source], options: Options) -> None:
         self._sources = tuple(sources)
         self._options = options
-        self._noted: set[str] = set()
+        self._noted: dict[str, None] = {}
+        self._tallies: Sequence[Tally] = ()
         #: For each file, the labelled rows that later ones replace; known after one whole pass.
         self._skips: list[IntArray] | None = None
 
@@ -125,7 +128,7 @@ class Corpus:
 
     def _settle(self, tallies: Sequence[Tally]) -> list[IntArray]:
         """Give the notes, and return the rows that each part must skip."""
-        self._skips = settle(tallies, self._note)
+        self._tallies, self._skips = tallies, settle(tallies, self._note)
         return self._skips
 
     def _without(self, skip: Iterable[int]) -> Iterator[Document]:
@@ -153,9 +156,63 @@ class Corpus:
                 names.update(document._cells or {})
         return list(names)
 
+    def _go_live(self) -> Callable[[], bool] | None:
+        """Have a lone pipe's rows read as they come, and return a test of whether it has run dry."""
+        if len(self._sources) > 1 or (spool := self._sources[0].spool) is None:
+            return None
+        spool.is_live = True
+        return partial(spool.is_waiting, 0)
+
+    def _with_unlabelled(self) -> list[Document]:
+        """Return every row but those that later ones replace. A file need not have a label column."""
+        parts, tallies = self._parts(), [Tally(source.name) for source in self._sources]
+        files = []
+        for part, tally in zip(parts, tallies, strict=True):
+            if (missing := part._describe().get("no_labels")) and len(part._columns()) > 2:
+                self._note(f"{missing} Its rows are read as not yet labelled.")
+            files.append(list(part._rows("optional")))
+            deque(tally.watch(files[-1], ignore_ids=self._options.ignore_ids), maxlen=0)
+        self._tallies, skips = tallies, settle(tallies, self._note, wants_unlabelled=True)
+        return [
+            *(document for rows in files for document in rows if document.labels is None),
+            *(document for rows, skip in zip(files, skips, strict=True) for document in without(rows, skip)),
+        ]
+
+    def _describe(self) -> dict[str, Any]:
+        """Return the name, the format and the columns of the first file, as training reads it."""
+        reading = Reading(self._options, "required", lambda message: None)
+        try:
+            return describe(self._sources[0], reading)
+        except NoLabelColumn as error:
+            return {**describe(self._sources[0], replace(reading, labels="ignored")), "no_labels": str(error)}
+
+    def _settled(self) -> dict[str, Any]:
+        """Return, as JSON values, how the corpus is read: what a model keeps to read other files alike."""
+        about, options = self._describe(), self._options
+        columns = {role: about[role] for role in ROLES if about.get("has_header") and about[role]}
+        for role in ("label_column", "indicator_columns"):
+            # A later file may have one more such column, which a new guess will find.
+            if len(columns.get(role, ())) > 1 and not getattr(options, role):
+                del columns[role]
+        return {"columns": columns, "options": options.keywords(), "has_header": about.get("has_header")}
+
+    def _warn_of_symptoms(self) -> None:
+        """Warn of the signs of a misreading, after a pass over the labelled rows."""
+        if any(symptoms(self._tallies)):
+            about = self._describe()
+            for message in symptoms(
+                self._tallies, about.get("text_column", ()), about.get("label_column", ())
+            ):
+                self._note(message)
+
+    def _remembering(self, settled: Mapping[str, Any] | None) -> Corpus:
+        """Return the corpus, to be read by the columns in `_settled` wherever it has them."""
+        self._options = replace(self._options, remembered=(settled or {}).get("columns", {}))
+        return self
+
     def _note(self, message: str) -> None:
         if message not in self._noted:
-            self._noted.add(message)
+            self._noted[message] = None
             warnings.warn(message, TextcatWarning, stacklevel=2)
 
 
@@ -177,6 +234,11 @@ def read_corpus(
     no_header: bool = False,
     header_line: int | None = None,
     sheet: str | int | None = None,
+    where: Conditions | None = None,
+    skip_rows: int = 0,
+    merge_ids: bool = False,
+    quote_char: str = '"',
+    records: str | None = None,
 ) -> Corpus:
     r"""Open a corpus of texts, labelled or not.
 
@@ -191,7 +253,8 @@ def read_corpus(
     source : path, open file, or a list of them
         Files or folders; ``"-"`` is standard input. Any file may be gzipped.
     text_column : str, int, or a list of them, optional
-        The column of the text, by name or by number from 1. Several are joined.
+        The column of the text, by name or by number from 1. Several are joined. Wherever a column is
+        given, a dotted path such as ``labels.name`` reaches into objects, lists and JSON in a cell.
     label_column : str, int, or a list of them, optional
         The column of the labels. The labels of several are put together.
     indicator_columns : str, int, or a list of them, optional
@@ -204,7 +267,8 @@ def read_corpus(
         The characters that separate labels in a cell, or ``"space"`` or ``"none"``. By default, whichever
         of comma, semicolon and bar the file uses.
     label_names : path or list of str, optional
-        Names for label numbers, counted from 0. A file has one name on each line.
+        Names for label numbers, counted from 0, or for the places of a row of 0 and 1. A file has
+        one name on each line.
     blank_means_no_label : bool, default False
         Take a blank label cell for a text with no label, not for one yet to be labelled.
     format : str, optional
@@ -222,6 +286,17 @@ def read_corpus(
         The line of the column names, from 1.
     sheet : str or int, optional
         The sheet of a workbook, by name or by number from 1.
+    where : str, list of str, or dict, optional
+        Keep only the rows that meet conditions such as ``"split=train"``, ``"label!=-1"`` or
+        ``{"split": ["train", "dev"]}``. Case does not matter.
+    skip_rows : int, default 0
+        Leave out this many rows under the header.
+    merge_ids : bool, default False
+        Make one document of a file's rows with one id, with the labels of them all.
+    quote_char : str, default '"'
+        The quotation mark of a CSV or TSV file.
+    records : str, optional
+        The dotted path to the array of records in a JSON object.
 
     Returns
     -------

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
+from textcat._io import headings
 from textcat._io.document import Document
 from textcat._io.formats import format_of, open_table
 from textcat._io.header import find_header
-from textcat._io.labels import BadCell, LabelReader
+from textcat._io.labels import BadCell, LabelReader, Labels
 from textcat._io.options import Reading
 from textcat._io.source import Source
 from textcat._io.table import Table, as_id
@@ -16,27 +18,79 @@ from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
 from textcat._util.messages import quoted
 from textcat.corpus._layout import Layout, find_layout
 from textcat.corpus._lines import read_fasttext, read_folder, read_lines, read_text
+from textcat.corpus._verdicts import find_judge
 
+#: The options that give the columns of a `Layout`.
+ROLES = ("text_column", "label_column", "indicator_columns", "id_column")
 _NOT_TABLES = {"fasttext": read_fasttext, "lines": read_lines, "text": read_text, "folder": read_folder}
 
 
 def read_documents(source: Source, reading: Reading) -> Iterator[Document]:
     """Yield the documents of a file or of a folder of documents."""
+    return _merged(source, reading) if reading.options.merge_ids else _read(source, reading)
+
+
+def describe(source: Source, reading: Reading) -> dict[str, Any]:
+    """Return a file's name and format, and its columns under the names of the options that give them."""
+    about: dict[str, Any] = {"name": source.name, "format": (format := format_of(source, reading))}
+    if format not in _NOT_TABLES and (table := open_table(source, reading, format, find_header)):
+        for role, positions in zip(ROLES, find_layout(table), strict=True):
+            names = [table.names[i].strip() if table.has_header else str(i + 1) for i in positions]
+            about[role] = (
+                list(dict.fromkeys(names)) if any(map(table.values, positions)) or role != "id_column" else []
+            )
+        about["has_header"] = table.has_header
+    return about
+
+
+def _read(source: Source, reading: Reading) -> Iterator[Document]:
     if (format := format_of(source, reading)) in _NOT_TABLES:
-        return _NOT_TABLES[format](source, reading)
+        if reading.options.where:
+            raise source.error(None, f"--where needs columns, and the format '{format}' has none.")
+        return islice(_NOT_TABLES[format](source, reading), reading.options.skip_rows, None)
     table = open_table(source, reading, format, find_header)
     return iter(()) if table is None else _documents(table, find_layout(table))
+
+
+def _merged(source: Source, reading: Reading) -> Iterator[Document]:
+    """Yield the first row of each id with the labels of them all. Where there is no id, the text is one."""
+
+    def keyed() -> Iterator[tuple[Any, Document]]:
+        return ((str(each.id) if each._keyed else hash(each.text), each) for each in _read(source, reading))
+
+    labels: dict[Any, Labels] = {}
+    texts: dict[Any, int] = {}
+    for key, document in keyed():
+        before, new = labels.get(key), document.labels
+        labels[key] = before if new is None else tuple(dict.fromkeys((*(before or ()), *new)))
+        if document.text and texts.setdefault(key, hash(document.text)) != hash(document.text):
+            raise source.error(
+                None,
+                f"the id {quoted(document.id)} has several texts, so it cannot be merged. Check --id-column.",
+            )
+    for key, document in keyed():
+        if key in labels and (document.text or key not in texts):
+            document.labels = labels.pop(key)
+            yield document
 
 
 def _documents(table: Table, layout: Layout) -> Iterator[Document]:
     source, reading = table.source, table.reading
     text_keys, label_keys, flag_keys, id_keys = ([table.key(i) for i in role] for role in layout)
     text_key, label_key = (keys[0] if len(keys) == 1 else None for keys in (text_keys, label_keys))
-    flag_names, reader = [table.names[i] for i in layout.indicators], LabelReader(reading.options)
+    flag_names, needed = [table.names[i] for i in layout.indicators], [i for role in layout for i in role]
+    judge = find_judge(table, layout.labels, set(needed)) if label_keys or flag_keys else None
+    # Predictions are written so that each cell reads back by itself.
+    sample = [
+        cell for i in layout.labels if not headings.is_prediction(table.names[i]) for cell in table.values(i)
+    ]
+    reader = LabelReader(reading.options, sample)
     # Spaces around a cell are a table's layout, but JSON's quotes say where a text ends.
     is_padded = isinstance(text_keys[0], int)
     number, labels, given = 0, None, None
-    for number, (line, row) in enumerate(table.rows([i for role in layout for i in role], layout.text), 1):
+    for number, (line, row) in enumerate(
+        table.rows(needed + (judge.columns if judge else []), layout.text), 1
+    ):
         try:
             if text_key is None or type(text := row[text_key]) is not str:
                 text = _text(table, row, layout.text, is_padded)
@@ -48,6 +102,8 @@ def _documents(table: Table, layout: Layout) -> Iterator[Document]:
                 labels = reader.cells([row[key] for key in label_keys])
             elif flag_keys:
                 labels = reader.indicators(flag_names, [row[key] for key in flag_keys])
+            if judge is not None:
+                labels = judge.labels(row, labels)
         except BadCell as problem:
             raise source.error(line, str(problem)) from None
         if len(text) > MAX_DOCUMENT_CHARACTERS:
@@ -55,15 +111,27 @@ def _documents(table: Table, layout: Layout) -> Iterator[Document]:
         if id_keys:
             given = (given.strip() or None) if type(given := row[id_keys[0]]) is str else as_id(given)
         kept = table.cells(row) if reading.keep_cells else None
-        yield Document(number if given is None else given, text, labels, given is not None, kept)
-    if doubt := reader.doubt(number):
+        yield Document(
+            number + table.dropped if given is None else given,
+            text,
+            labels,
+            given is not None,
+            kept,
+            judge is not None,
+        )
+    for doubt in reader.doubts(number):
         reading.note(f"{source.name}: {doubt}")
+    for message in judge.notes() if judge else ():
+        reading.note(message)
 
 
 def _text(table: Table, row: Any, positions: Sequence[int], is_padded: bool) -> str:
     parts = []
     for position in positions:
-        if isinstance(value := row[table.key(position)], list | dict | bytes):
+        value = row[table.key(position)]
+        if position in table.paths and type(value) is list and all(type(each) is str for each in value):
+            value = "\n".join(value)
+        if isinstance(value, list | dict | bytes):
             raise BadCell(
                 f"{table.listed([position])} holds {quoted(value)}, not a text. Write one record for each "
                 "document, or name another field with --text-column."

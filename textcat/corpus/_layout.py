@@ -4,18 +4,40 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import NamedTuple
 
 from textcat._io import headings
 from textcat._io.header import SAMPLE_ROWS, are_numbers
-from textcat._io.labels import as_flag
+from textcat._io.labels import is_flag
 from textcat._io.table import Table
 from textcat._util.messages import listing
+from textcat.corpus._verdicts import is_reviewed
 from textcat.errors import CorpusError
 
 _ENOUGH_ROWS = 20
 # A column with a few mistyped cells is still taken for 0/1, so that they are reported and not overlooked.
 _FLAG_SHARE = 0.6
+#: Where labelling tools keep what people chose.
+_ANSWERS = ("annotations", "annotation", "responses", "completions")
+_UNSOUND = frozenset(
+    [
+        "predictions",
+        "prediction",
+        "suggestions",
+        "suggestion",
+        "drafts",
+        "options",
+        "spans",
+        "entities",
+        "tokens",
+        "relations",
+    ]
+)
+
+
+class NoLabelColumn(CorpusError):
+    """A table has nothing that looks like labels."""
 
 
 class Layout(NamedTuple):
@@ -45,10 +67,17 @@ def find_layout(table: Table) -> Layout:
 
 def _named(table: Table) -> Layout:
     reading, options = table.reading, table.reading.options
-    text, ids = table.named(options.text_column), table.named(options.id_column)
+    text = table.named(options.text_column) or _remembered(table, "text_column")
+    ids = table.named(options.id_column) or _remembered(table, "id_column")
     labels, indicators = table.named_labels()
+    if not labels and not indicators and reading.labels != "ignored":
+        if is_reviewed(table) and "predicted_labels" in (added := headings.added_columns(table.names)):
+            labels = [added["predicted_labels"]]
+        elif not (labels := _remembered(table, "label_column")):
+            indicators = _remembered(table, "indicator_columns")
     taken = {*text, *ids, *labels, *indicators}
-    free = [i for i, name in enumerate(table.names) if i not in taken and not headings.is_prediction(name)]
+    unfit = {*taken, *table.paths, *headings.added_positions(table.names)}
+    free = [i for i, name in enumerate(table.names) if i not in unfit and not headings.is_prediction(name)]
     ids = ids or _best(table, free, headings.id_rank)[:1]
     free = [i for i in free if i not in ids]
     text = text or _text(table, free, header_is_sure=bool(taken or ids))
@@ -61,6 +90,16 @@ def _named(table: Table) -> Layout:
             if reading.labels == "required":
                 raise
     return Layout(text, labels, indicators, ids[:1])
+
+
+def _remembered(table: Table, role: str) -> list[int]:
+    """Return the columns that a model was trained on, if the table has them all."""
+    names = table.reading.options.remembered.get(role, ())
+    keys = {headings.key(name) for name in (*table.names, *(table.nested if "." in "".join(names) else ()))}
+    with suppress(CorpusError):
+        if keys.issuperset(map(headings.key, names)):
+            return table.named(names, namesakes=role == "label_column")
+    return []
 
 
 def _guessed(table: Table) -> Layout:
@@ -87,7 +126,7 @@ def _guessed(table: Table) -> Layout:
         if len(labels) != 1:
             if reading.labels == "required":
                 could = f" It could be {listing(i + 1 for i in labels)}." if labels else ""
-                raise CorpusError(
+                raise (CorpusError if labels else NoLabelColumn)(
                     f"{table.source.name}: no header, and no telling which column has the labels.{could} "
                     "Give its number with --label-column N."
                 )
@@ -113,7 +152,15 @@ def _text(table: Table, free: Sequence[int], *, header_is_sure: bool) -> list[in
     prose = [
         i for i in free if headings.text_rank(table.names[i]) == headings.FIRST or not _is_flags(table, i)
     ]
+    # "comments" may be a count of them.
     best = _best(table, prose, headings.text_rank)
+    best = [i for i in best if not are_numbers(list(map(str, table.values(i))))] or best
+    if best and headings.text_rank(table.names[best[0]]) != headings.FIRST:
+        full = [i for i in prose if 2 * len(table.values(i)) > len(table.sample)]
+        wordy = [i for i in full if headings.label_rank(table.names[i]) is None and _is_prose(table, i)]
+        rivals = _best(table, wordy, headings.text_rank) or wordy
+        # A column that is mostly blank gives way to a full one.
+        best = [i for i in best if i in full] or (rivals if len(rivals) == 1 else best)
     if len(best) > 1:
         raise CorpusError(
             f"{table.where}: the text could be in {table.listed(best)}. "
@@ -123,6 +170,12 @@ def _text(table: Table, free: Sequence[int], *, header_is_sure: bool) -> list[in
     if not best:
         best = [i for i in prose if headings.label_rank(table.names[i]) is None and _is_prose(table, i)]
         header_is_sure = header_is_sure or bool(_best(table, free, headings.label_rank))
+        if not best:
+            ranks = {name: headings.text_rank(name.rpartition(".")[2]) for name in _sound_paths(table)}
+            found = [name for name, rank in ranks.items() if rank is not None and rank < headings.HINT]
+            found = [name for name in found if ranks[name] == headings.FIRST] or found
+            found = [name for name in found if not name.lower().startswith(_ANSWERS)]
+            best, header_is_sure = [table.path(name) for name in found], True
         if len(best) != 1 or not header_is_sure:
             raise table.missing("no text column", "Name one with --text-column.")
     if others or headings.text_rank(table.names[best[0]]) in (None, headings.HINT):
@@ -138,7 +191,14 @@ def _labels(table: Table, free: Sequence[int]) -> tuple[list[int], list[int]]:
         likely = [i for i in free if i not in flags or headings.label_rank(table.names[i]) == headings.FIRST]
     numbered = [i for i in likely if headings.is_numbered_label(table.names[i])]
     best = _best(table, likely, headings.label_rank)
-    if len(best) > 1:
+    if len(set(map(headings.key, (table.names[i] for i in best)))) == 1:
+        # pandas renames the repeats of a column "Labels" to "Labels.1" and so on.
+        best += [i for i in numbered if table.names[i].rpartition(".")[0] == table.names[best[0]]]
+    elif (
+        not best and not numbered and not predicted and (rare := _rare_labels(table, likely, len(flags) > 1))
+    ):
+        best = rare
+    if len({headings.key(table.names[i]).rstrip("0123456789") for i in best}) > 1:
         raise CorpusError(
             f"{table.where}: the labels could be in {table.listed(best)}. "
             "Name one with --label-column, or repeat the option to take several."
@@ -158,9 +218,36 @@ def _labels(table: Table, free: Sequence[int]) -> tuple[list[int], list[int]]:
     if predicted:
         raise table.missing(
             "no column of true labels",
-            "If you have checked and corrected the predictions, use --label-column predicted_labels.",
+            "Put yes under 'checked' in the rows that you have checked. "
+            * ("checked" in headings.added_columns(table.names))
+            + "If you have checked and corrected all the predictions, use --label-column predicted_labels.",
         )
-    raise table.missing("no label column", "Name one with --label-column.")
+    raise NoLabelColumn(*table.missing("no label column", "Name one with --label-column.").args)
+
+
+def _rare_labels(table: Table, free: Sequence[int], has_flags: bool) -> list[int]:
+    """Return the columns or paths that hold labels under a less usual name."""
+    paths = []
+    for name in _sound_paths(table):
+        *above, last = name.lower().split(".")
+        is_labels = headings.label_rank(last) in (headings.FIRST, headings.USUAL) or headings.may_be_labels(
+            last
+        )
+        is_value = last in ("value", "values", "name", "responses") and (
+            above[0] in _ANSWERS or headings.label_rank(above[-1]) is not None
+        )
+        if is_labels or is_value:
+            paths.append(name)
+    paths = [name for name in paths if not any(other.startswith(f"{name}.") for other in paths)]
+    answers = [name for name in paths if name.lower().startswith(_ANSWERS)]
+    if answers or has_flags:
+        return list(map(table.path, answers))
+    return [i for i in free if headings.may_be_labels(table.names[i])] or list(map(table.path, paths))
+
+
+def _sound_paths(table: Table) -> list[str]:
+    """Return the paths that lead neither to a machine's guesses nor to parts of a text."""
+    return [name for name in table.nested if _UNSOUND.isdisjoint(name.lower().split("."))]
 
 
 def _best(table: Table, positions: Iterable[int], rank: Callable[[str], int | None]) -> list[int]:
@@ -170,7 +257,7 @@ def _best(table: Table, positions: Iterable[int], rank: Callable[[str], int | No
 
 def _is_flags(table: Table, position: int) -> bool:
     values = table.values(position)
-    return sum(map(_is_flag, values)) > _FLAG_SHARE * len(values)
+    return sum(map(is_flag, values)) > _FLAG_SHARE * len(values)
 
 
 def _is_prose(table: Table, position: int) -> bool:
@@ -196,13 +283,3 @@ def _are_ids(cells: Sequence[str]) -> bool:
     if any(re.search(r"[\s,;|]", cell.strip()) for cell in cells):
         return False
     return _are_unique(cells) or (len(set(cells)) == len(cells) and all(re.search(r"\d", c) for c in cells))
-
-
-def _is_flag(cell: Any) -> bool:
-    if isinstance(cell, str) and len(cell) > 20:
-        return False
-    try:
-        as_flag(cell)
-    except KeyError:
-        return False
-    return True

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from textcat._io.document import Document
-from textcat._io.folders import file_in, files_in
+from textcat._io.folders import SPLITS, file_in, files_in, label_files
 from textcat._io.labels import PREFIX, BadCell, LabelReader, Labels
 from textcat._io.options import Reading
 from textcat._io.source import Source
 from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
-from textcat._util.messages import quoted
+from textcat._util.messages import listing, quoted
 
 # As in fastText, labels may stand anywhere on the line.
-_LABEL_RUN = re.compile(rf"(?<!\S)((?:{PREFIX}\S*+\s*+)++)")
+_LABEL_RUN = re.compile(rf"(?<!\S)((?:{PREFIX}\S*+\s*+)++)", re.ASCII)
+_OPENS_QUOTES = re.compile(rf'((?:{PREFIX}[^\t]*+\t)++)"')
+_QUOTED = re.compile(r'(?:[^"]++|"")*+"')
 _NO_LABELS = (
     "plain text has no labels. Use a table with a label column, fastText's __label__ lines, "
     "or a folder for each category; or check --format."
@@ -41,7 +44,7 @@ def read_fasttext(source: Source, reading: Reading) -> Iterator[Document]:
             )
         return reader.cell(names)
 
-    for number, (line, content) in enumerate(_filled_lines(source), 1):
+    for number, (line, content) in enumerate(_labelled_lines(source), 1):
         if content[0] == content[-1] == '"' and content.startswith(PREFIX, 1):
             content = content[1:-1].replace('""', '"')  # Quoted by a program that writes CSV.
         pieces = _LABEL_RUN.split(content)
@@ -60,7 +63,7 @@ def read_fasttext(source: Source, reading: Reading) -> Iterator[Document]:
 
 def read_lines(source: Source, reading: Reading) -> Iterator[Document]:
     """Yield a document for each line that is not blank."""
-    for number, (line, text) in enumerate(_filled_lines(source), 1):
+    for number, (line, text) in enumerate(_filled(source, enumerate(source.lines(), 1)), 1):
         if reading.labels == "required":
             raise source.error(None, _NO_LABELS)
         if number == 2 and reading.options.format is None:
@@ -90,8 +93,32 @@ def whole_text(source: Source) -> str:
     return text.strip()
 
 
-def _filled_lines(source: Source) -> Iterator[tuple[int, str]]:
+def _labelled_lines(source: Source) -> Iterator[tuple[int, str]]:
+    """Yield the filled lines; a text in quotes after a tab may run over several, as Flair writes it."""
+    held: list[tuple[int, str]] = []
+    start = quotes = size = 0
     for line, content in enumerate(source.lines(), 1):
+        if held and (content.startswith(PREFIX) or size > MAX_DOCUMENT_CHARACTERS):
+            yield from _filled(source, held)  # The quotation mark was only a part of its text.
+            held = []
+        if not held:
+            if not ('\t"' in content and (opening := _OPENS_QUOTES.match(content))):
+                yield from _filled(source, [(line, content)])
+                continue
+            start, quotes, size = opening.end(), 0, 0
+        held.append((line, content))
+        quotes, size = quotes + content.count('"'), size + len(content)
+        if not quotes % 2:
+            whole = "".join(text for _, text in held).rstrip()
+            if _QUOTED.fullmatch(whole, start):
+                held = [(held[0][0], whole[: start - 1] + whole[start:-1].replace('""', '"'))]
+            yield from _filled(source, held)
+            held = []
+    yield from _filled(source, held)
+
+
+def _filled(source: Source, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    for line, content in lines:
         if text := content.strip():
             if len(text) > MAX_DOCUMENT_CHARACTERS:
                 raise source.too_long(line)
@@ -102,10 +129,31 @@ def read_folder(source: Source, reading: Reading) -> Iterator[Document]:
     """Yield a document for each file. Files with the same name and text are one, with each folder's label."""
     if not source.path.is_dir():
         raise source.error(None, "not a folder. Check --format.")
-    namesakes = defaultdict(list)
-    for path in files_in(source):
+    files = files_in(source)
+    beside, reader, namesakes = label_files(files), LabelReader(reading.options), defaultdict(list)
+    if beside:
+        files = [path for path in files if path.endswith(".txt")]
+        reading.note(f"{source.name}: reading each .txt file's labels from the file beside it.")
+    for path in files:
         namesakes[path.rpartition("/")[2]].append(path)
-    reader = LabelReader(reading.options)
+    tops = {path.partition("/")[0] for path in files if "/" in path}
+    is_split = SPLITS.issuperset(map(str.lower, tops)) and any(path.count("/") > 1 for path in files)
+    if is_split:
+        example = os.path.join(source.name, max(sorted(tops), key=lambda top: "train" in top))
+        reading.note(
+            f"{source.name}: {listing(sorted(tops))} are taken as splits, not categories, and read together. "
+            f"To hold one out, name a split, such as {example}."
+        )
+
+    def labels_of(path: str) -> Labels:
+        if not beside:
+            return reader.cell(["/".join(path.split("/")[is_split:-1])]) or reader.blank
+        if path not in beside:
+            return reader.blank
+        # Annif writes a subject's address, a tab and its name.
+        rows = (line.strip().split("\t") for line in file_in(source, beside[path]).lines())
+        return reader.cell([cells[len(cells) > 1 and cells[0][:1] == "<"] for cells in rows])
+
     for paths in namesakes.values():
         copies = defaultdict(list)
         for path in paths:
@@ -114,8 +162,9 @@ def read_folder(source: Source, reading: Reading) -> Iterator[Document]:
             copies[whole_text(file)].append(path)
         for text, places in copies.items():
             try:
-                labels = reader.cell([place.rpartition("/")[0] for place in places]) or reader.blank
+                found = [each for each in map(labels_of, places) if each is not None]
             except BadCell as problem:
                 raise file_in(source, places[0]).error(None, str(problem)) from None
+            labels = tuple(dict.fromkeys(name for each in found for name in each)) if found else None
             cells = {"file": places[0], "text": text, "labels": labels} if reading.keep_cells else None
             yield Document(places[0], text, labels, False, cells)

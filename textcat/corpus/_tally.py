@@ -30,19 +30,36 @@ class Tally:
 
     name: str = ""
     unlabelled: int = 0
-    labels: set[str] = field(default_factory=set)
+    #: How many of those a verdict left out.
+    judged: int = 0
+    #: How many labelled rows have a blank text, and how many have each label.
+    blank: int = 0
+    support: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    #: The labels of the first labelled row.
+    first: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
     #: For each labelled row, a hash of its id and a checksum of its text; zeros if it has no id.
     marks: bytearray = field(default_factory=bytearray)
 
+    @property
+    def rows(self) -> int:
+        """The number of labelled rows."""
+        return len(self.marks) // len(_NO_ID)
+
     def watch(self, documents: Iterable[Document], *, ignore_ids: bool) -> Iterator[Document]:
         """Yield the labelled documents, and take note of them all."""
-        marks, add_labels = self.marks, self.labels.update
+        marks, support = self.marks, self.support
         for document in documents:
             if document.labels is None:
                 self.unlabelled += 1
+                self.judged += document._judged
                 continue
-            add_labels(document.labels)
+            for label in document.labels:
+                support[label] += 1
+            if not marks:
+                self.first = document.labels
+            if not document.text or document.text.isspace():
+                self.blank += 1
             if document._keyed and not ignore_ids:
                 # Python's own hash differs from one process to the next.
                 marks += blake2b(str(document.id).encode("utf-8", "surrogatepass"), digest_size=8).digest()
@@ -69,22 +86,24 @@ def unlabel(documents: Iterable[Document], skip: Iterable[int]) -> Iterator[Docu
         yield document
 
 
-def settle(tallies: Sequence[Tally], note: Callable[[str], None]) -> list[IntArray]:
+def settle(
+    tallies: Sequence[Tally], note: Callable[[str], None], *, wants_unlabelled: bool = False
+) -> list[IntArray]:
     """Give the notes on a whole corpus, and return for each file the positions of its replaced rows."""
     for tally in tallies:
         for message in tally.notes:
             note(message)
-    if not any(tally.marks for tally in tallies):
+    if not any(tally.marks for tally in tallies) and not wants_unlabelled:
         rows = sum(tally.unlabelled for tally in tallies)
         found = f"no labelled row among {count(rows, 'row')}. Fill in the labels first" if rows else "no rows"
         raise CorpusError(f"{listing(tally.name for tally in tallies)}: {found}.")
-    if skipped := [tally for tally in tallies if tally.unlabelled]:
+    if skipped := [tally for tally in tallies if tally.unlabelled > tally.judged and not wants_unlabelled]:
         note(
             f"{listing(tally.name for tally in skipped)}: skipped "
             f"{count(sum(tally.unlabelled for tally in skipped), 'row')} not yet labelled. "
             "If a blank means that no label applies, use --blank-means-no-label."
         )
-    if alike := labels_alike(set().union(*(tally.labels for tally in tallies))):
+    if alike := labels_alike(set().union(*(tally.support for tally in tallies))):
         note(alike)
     return _replaced(tallies, note)
 
@@ -118,6 +137,7 @@ def _replaced(tallies: Sequence[Tally], note: Callable[[str], None]) -> list[Int
     note(
         f"{listing(tally.name for tally, rows in zip(tallies, skips, strict=True) if len(rows))}: "
         f"{count(len(losers), 'row')} replaced by a later row with the same id "
-        f"({different:,} with a different text). To keep every row, use --ignore-ids."
+        f"({different:,} with a different text). To keep every row, use --ignore-ids; to join "
+        "their labels, use --merge-ids."
     )
     return skips

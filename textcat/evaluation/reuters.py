@@ -23,7 +23,11 @@ from textcat.errors import CorpusError, TextcatError
 
 __all__ = ["Story", "download_reuters", "read_reuters"]
 
-_URL = "https://archive.ics.uci.edu/ml/machine-learning-databases/reuters21578-mld/reuters21578.tar.gz"
+_URL = "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz"
+#: Where else each address's file has been found.
+_MIRRORS = {
+    _URL: ["https://archive.ics.uci.edu/ml/machine-learning-databases/reuters21578-mld/reuters21578.tar.gz"]
+}
 _SHA256 = "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30"
 _ARCHIVE = "reuters21578.tar.gz"
 #: The whole collection takes 28 MB.
@@ -131,15 +135,21 @@ def download_reuters() -> Path:
     """
     import pooch
 
-    remedy = f"Try again, or get {_ARCHIVE} another way and name it with --data."
-    try:
-        return Path(pooch.retrieve(_URL, f"sha256:{_SHA256}", fname=_ARCHIVE, path=pooch.os_cache("textcat")))
-    except OSError as error:  # The errors of requests are OSErrors too.
-        raise TextcatError(f"Could not download {_URL}: {error}. {remedy}") from error
-    except ValueError as error:
-        raise TextcatError(
-            f"The file at {_URL} does not have the SHA-256 checksum {_SHA256}, and was discarded. {remedy}"
-        ) from error
+    failures = []
+    for url in (_URL, *_MIRRORS.get(_URL, ())):
+        try:
+            return Path(
+                pooch.retrieve(url, f"sha256:{_SHA256}", fname=_ARCHIVE, path=pooch.os_cache("textcat"))
+            )
+        except OSError as error:  # The errors of requests are OSErrors too.
+            failures.append(f"Could not download {url}: {error}.")
+        except ValueError:
+            failures.append(
+                f"The file at {url} does not have the SHA-256 checksum {_SHA256}, and was discarded."
+            )
+    raise TextcatError(
+        f"{' '.join(failures)} Try again, or get {_ARCHIVE} another way and name it with --data."
+    )
 
 
 def _files(path: Path) -> Iterator[tuple[str, bytes]]:
