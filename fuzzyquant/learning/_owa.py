@@ -18,7 +18,7 @@ from fuzzyquant.measures._fitting._spaces import space_of
 from fuzzyquant.membership import piecewise_linear
 from fuzzyquant.quantifiers import Quantifier
 
-_MAX_WEIGHTS = 100_000
+_MAX_WEIGHTS = 10_000
 
 
 def fit_owa(
@@ -58,7 +58,7 @@ def from_orness(orness: float, n: int) -> Quantifier:
     orness : float
         From 0, which gives the minimum, through 0.5, the mean, to 1, the maximum.
     n : int
-        The number of values to aggregate, from 2 to 100,000.
+        The number of values to aggregate, from 2 to 10,000.
     """
     from scipy.optimize import brentq
     from scipy.special import softmax

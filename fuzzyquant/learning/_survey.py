@@ -53,11 +53,18 @@ def _trapezoid(*corners: float) -> Membership:
 
 
 _TENTHS = np.linspace(0, 1, 11).tolist()
+# The gentlest come first, and so win where the answers are too few to tell.
+_SLOPES: list[tuple[float, ...]] = sorted(permutations(_TENTHS, 2), key=lambda ends: -abs(ends[1] - ends[0]))
 #: Each formula, the parameters to start from, and their bounds. Rising ones are regular within these.
 _FORMULAS: dict[str, tuple[Callable[..., Membership], list[tuple[float, ...]], tuple[Any, Any]]] = {
-    "ramp": (lambda *ends: ramp(*_apart(*ends)), list(permutations(_TENTHS, 2)), (0, 1)),
-    "s_curve": (lambda *ends: s_curve(*_apart(*ends)), list(permutations(_TENTHS, 2)), (0, 1)),
+    "ramp": (lambda *ends: ramp(*_apart(*ends)), _SLOPES, (0, 1)),
+    "s_curve": (lambda *ends: s_curve(*_apart(*ends)), _SLOPES, (0, 1)),
     "power": (lambda exponent: ramp(0, 1) ** exponent, [(0.3,), (1,), (3,)], (0.01, 100)),
+    "hedged_ramp": (
+        lambda start, end, exponent: ramp(*_apart(start, end)) ** exponent,
+        [(*ends, exponent) for ends in _SLOPES for exponent in (0.5, 2)],
+        ([0, 0, 0.01], [1, 1, 100]),
+    ),
     "gaussian": (gaussian, [(c, w) for c in _TENTHS for w in (0.03, 0.1, 0.3)], ([0, 0.001], 1)),
     "trapezoid": (_trapezoid, list(combinations(_TENTHS, 4)), (-1, 2)),
 }
@@ -83,10 +90,10 @@ def fit_quantifier(
         From 0 to 1, in any order, and with any repeats.
     truths : array_like of shape (questions,) or (people, questions)
         How true the word was found, from 0 to 1. No and yes are 0 and 1.
-    shape : {"auto", "ramp", "s_curve", "power", "gaussian", "trapezoid", "monotone", "unimodal"}
-        The last two are free curves through the pooled answers: from 0 to 1 or back, or with one peak. By
-        default, the simplest shape that does the answers justice. The first three and ``"monotone"`` give a
-        regular quantifier wherever they rise.
+    shape : str
+        By default, the simplest shape that does the answers justice. ``"ramp"``, ``"s_curve"``, ``"power"``,
+        ``"hedged_ramp"`` (a power of a ramp) and ``"monotone"`` (a free curve) give a regular quantifier
+        wherever they rise. ``"gaussian"``, ``"trapezoid"`` and ``"unimodal"`` (a free curve) have one peak.
     sample_weight : array_like of the shape of `truths`, or of its first axis, optional
     name : str, optional
     """
@@ -95,18 +102,27 @@ def fit_quantifier(
             f"shape is {shape!r}, but it must be one of auto, {', '.join([*_FORMULAS, *_FREE])}."
         )
     answers, count = _read_answers(proportions, truths, sample_weight)
-    kinds = [*_FORMULAS, *_FREE] if shape == "auto" else [shape]
-    fits = {kind: (_free_curve if kind in _FREE else _formula)(answers, kind) for kind in kinds}
-    errors = {kind: answers.error(curve(answers.x)) for kind, (curve, _) in fits.items()}
-    # The Bayesian information criterion. Errors within the parameters' rounding count as equal.
-    best = min(
-        kinds, key=lambda kind: count * math.log(errors[kind] + 1e-7) + fits[kind][1] * math.log(count)
+    if shape != "auto":
+        return Quantifier((_free_curve if shape in _FREE else _formula)(answers, shape)[0], name=name)
+    return Quantifier(_simplest(answers, count), name=name)
+
+
+def _simplest(answers: _Answers, count: int) -> Membership:
+    def information(fit: tuple[Membership, int]) -> float:
+        """Return the Bayesian criterion. Errors within the parameters' rounding count as equal."""
+        return count * math.log(answers.error(fit[0](answers.x)) + 1e-7) + fit[1] * math.log(count)
+
+    formulas = {kind: _formula(answers, kind) for kind in _FORMULAS}
+    # One flank of a peak can mimic a slope, but would make a monotone word turn back at its end.
+    for kind in "gaussian", "trapezoid":
+        if (heights := formulas[kind][0](answers.x))[[0, -1]].max() > 0.75 * heights.max():
+            del formulas[kind]
+    rivals = [min(formulas.values(), key=information), *(_free_curve(answers, kind) for kind in _FREE)]
+    least = answers.error(min(rivals, key=information)[0](answers.x))
+    # Answers stop at 0 and 1, so noise alone lifts a flat foot, which a free curve follows.
+    return next(
+        shape for shape, _ in rivals if answers.error(shape(answers.x)) <= least + min(least, _NEAR**2)
     )
-    if best in _FREE:
-        # Answers stop at 0 and 1, so noise alone lifts a flat foot, which a free curve follows.
-        enough = errors[best] + min(errors[best], _NEAR**2)
-        best = min((kind for kind in kinds if errors[kind] <= enough), key=lambda k: (fits[k][1], errors[k]))
-    return Quantifier(fits[best][0], name=name)
 
 
 def _read_answers(proportions: Any, truths: Any, sample_weight: Any) -> tuple[_Answers, int]:

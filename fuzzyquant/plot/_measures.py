@@ -189,7 +189,7 @@ def importance_ranges(found: PreferenceFit, *, top: int = 20, ax: Axes | None = 
     ax.plot(values[shown], places, "o", color="black", markersize=5)
     ax.axvline(1 / measure.n, color=GREY, linestyle="--", zorder=0)
     ax.set_yticks(places, _tick_labels(measure, shown), parse_math=False)
-    ax.set(xlabel="Shapley value\n(dot: chosen; dashed: equal share)", ylim=(len(shown) - 0.4, -0.6))
+    ax.set(xlabel="Shapley value (dot: chosen;\ndashed: an equal share)", ylim=(len(shown) - 0.4, -0.6))
     ax.set_title(f"Possible importance{_part(len(shown), measure.n)}")
     ax.spines[["top", "right"]].set_visible(False)
     return ax

@@ -76,6 +76,7 @@ def test_the_ends_of_orness_are_the_minimum_and_the_maximum():
         fq.ramp(0.47, 0.08),
         fq.s_curve(0.25, 0.93),
         fq.ramp(0, 1) ** 2.5,
+        fq.ramp(0.3, 0.8) ** 2,
         fq.gaussian(0.45, 0.12),
         fq.trapezoid(0.12, 0.33, 0.52, 0.87),
     ],
@@ -87,7 +88,7 @@ def test_a_formula_is_recovered_from_exact_answers(shape):
     assert prints_and_saves(q)
 
 
-@pytest.mark.parametrize("word", [fq.most, fq.few, fq.about(0.5, spread=0.3)], ids=str)
+@pytest.mark.parametrize("word", [fq.most, fq.very(fq.most), fq.few, fq.about(0.5, spread=0.3)], ids=str)
 @pytest.mark.parametrize("yes_or_no", [False, True])
 def test_a_word_is_recovered_from_noisy_answers(word, yes_or_no):
     rng = np.random.default_rng(0)
@@ -96,6 +97,10 @@ def test_a_word_is_recovered_from_noisy_answers(word, yes_or_no):
     close(q(GRID), word(GRID), 0.1)
     assert q.is_regular().holds == word.is_regular().holds
     assert len(repr(q)) < 70
+
+
+def test_two_answers_give_the_gentlest_slope_between_them():
+    assert fq.fit_quantifier([0.2, 0.8], [0, 1]).membership == fq.ramp(0.2, 0.8)
 
 
 def test_answers_that_no_formula_fits_give_a_free_curve():
