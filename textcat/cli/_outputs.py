@@ -53,9 +53,9 @@ def file_option(
     return add
 
 
-def plot_option(help: str, **settings: Any) -> Callable[[Command], Command]:
-    """Return the option ``--plot``, for `save_plot`."""
-    return file_option("--plot", check=_plot_format, help=help, **settings)
+def plot_option(help: str, flag: str = "--plot", **settings: Any) -> Callable[[Command], Command]:
+    """Return an option that names a plot, for `save_plot`."""
+    return file_option(flag, check=_plot_format, help=help, **settings)
 
 
 def save_plot(path: str, draw: Callable[[], Any]) -> None:
