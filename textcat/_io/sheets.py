@@ -93,7 +93,7 @@ class _Sheet:
             longest = max((len(self.as_text(row[column])) for row in head), default=0)
             # The filter's button takes some room beside the name.
             width = min(max(len(name) + 5, longest + 2), _WIDEST)
-            style = self.style("@") if review and column == review.labels else None
+            style = self.style("@" if review and column == review.labels else "General")
             sheet.set_column(
                 column, column, width, style, {"hidden": bool(review and column == review.hidden)}
             )
