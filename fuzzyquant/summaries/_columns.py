@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import datetime
 import numbers
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from decimal import Decimal
 from typing import Any, Protocol
 
@@ -14,9 +15,8 @@ from fuzzyquant._arrays import BoolArray, FloatArray
 
 
 class Table(Protocol):
-    """A mapping from names to columns, such as a dict or a pandas DataFrame."""
+    """A mapping from names to columns, such as a dict, or a pandas or polars DataFrame."""
 
-    def keys(self) -> Iterable[Any]: ...
     def __getitem__(self, name: Any, /) -> Any: ...
 
 
@@ -31,11 +31,12 @@ def read_column(values: Any, name: Hashable) -> tuple[NDArray[Any], BoolArray]:
     """Return a column, and which of its cells hold a value."""
     # As objects, a NaN among words stays a NaN and does not become the word "nan".
     cells = np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
+    hidden = np.ma.getmask(values) if isinstance(values, np.ndarray) else False
     if cells.ndim != 1:
         raise ValueError(f"Column {name!r} must hold one value a row, but its shape is {cells.shape}.")
     if cells.dtype.kind in "biufmM":
-        return cells, cells == cells
-    return cells, ~np.fromiter(map(_is_missing, cells), dtype=bool, count=len(cells))
+        return cells, (cells == cells) & ~np.asarray(hidden)
+    return cells, ~(np.fromiter(map(_is_missing, cells), dtype=bool, count=len(cells)) | hidden)
 
 
 def is_numeric(cells: NDArray[Any]) -> bool:
@@ -45,10 +46,42 @@ def is_numeric(cells: NDArray[Any]) -> bool:
     return bool not in kinds and all(issubclass(kind, numbers.Real | Decimal) for kind in kinds)
 
 
+def is_dated(cells: NDArray[Any]) -> bool:
+    return _are_all(cells, "M", datetime.date | np.datetime64)
+
+
+def is_timed(cells: NDArray[Any]) -> bool:
+    return _are_all(cells, "m", datetime.timedelta | np.timedelta64)
+
+
+def _are_all(cells: NDArray[Any], code: str, kind: Any) -> bool:
+    if cells.dtype != object:
+        return cells.dtype.kind == code
+    return len(cells) > 0 and all(isinstance(cell, kind) for cell in cells)
+
+
+def as_values(cells: NDArray[Any]) -> list[Any]:
+    """Return the cells as Python's own values. numpy would make a bare count of a time in nanoseconds."""
+    finer = cells.dtype.kind in "mM" and np.datetime_data(cells.dtype)[0] == "ns"
+    return list((cells.astype(f"{cells.dtype.kind}8[us]") if finer else cells).tolist())
+
+
+def _in_utc(cell: Any) -> Any:
+    return cell.astimezone(datetime.UTC).replace(tzinfo=None) if getattr(cell, "tzinfo", None) else cell
+
+
 def as_numbers(cells: NDArray[Any], known: BoolArray, name: Hashable) -> FloatArray:
-    """Return the cells that hold a value as floats, or name the first that is no number."""
-    if cells.dtype.kind in "mM":
-        raise ValueError(f"Column {name!r} holds dates or durations. Turn them into numbers, such as days.")
+    """Return the cells that hold a value as floats, or name the first that is no number.
+
+    A duration counts in days, and a date in days since 1970 began.
+    """
+    if (dated := is_dated(times := cells[known])) or is_timed(times):
+        if times.dtype == object:
+            times = np.array(
+                list(map(_in_utc, times)), dtype="datetime64[us]" if dated else "timedelta64[us]"
+            )
+        since = times - np.datetime64("1970-01-01") if dated else times
+        return np.asarray(since / np.timedelta64(1, "D"), dtype=np.float64)
     try:
         return cells[known].astype(np.float64)
     except (TypeError, ValueError):

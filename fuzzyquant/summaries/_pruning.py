@@ -12,6 +12,16 @@ from fuzzyquant._arrays import TOLERANCE, FloatArray
 from fuzzyquant.quantifiers import Quantifier
 
 
+class Evidence(NamedTuple):
+    """What the rows say of one B and one P, whatever the quantifier."""
+
+    lift: float
+    #: The chances of so little overlap, and of so much, if B and P were unrelated.
+    tails: tuple[float, float]
+    covering: float
+    appropriateness: float
+
+
 class Finding(NamedTuple):
     """A true sentence. Its quantifier and its terms are given by their places."""
 
@@ -21,6 +31,7 @@ class Finding(NamedTuple):
     quantifier: int
     qualifiers: tuple[int, ...]
     summarizer: int
+    evidence: Evidence
 
 
 def pruned(

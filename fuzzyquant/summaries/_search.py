@@ -4,29 +4,34 @@ from __future__ import annotations
 
 import operator
 import warnings
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from fuzzyquant._arrays import TOLERANCE, BoolArray, FloatArray, IntArray
 from fuzzyquant._numbers import exact
+from fuzzyquant._tables import aligned_rows, column_names, row_labels
 from fuzzyquant.norms import Connective
 from fuzzyquant.propositions._truth import Method, as_t_norm, truth
-from fuzzyquant.quantifiers import Quantifier, almost_all, most, parse_quantifier
+from fuzzyquant.quantifiers import Quantifier, almost_all, most
+from fuzzyquant.quantifiers._quantifier import QuantifierLike, as_quantifier
 from fuzzyquant.summaries._columns import Table
-from fuzzyquant.summaries._pruning import Finding, pruned
+from fuzzyquant.summaries._pruning import Evidence, Finding, pruned
+from fuzzyquant.summaries._quality import covering, imprecision, lift, tails
 from fuzzyquant.summaries._sentence import Summary, sentence
 from fuzzyquant.summaries._variable import LinguisticVariable
 
 MAX_CANDIDATES = 5_000_000
+_USUAL_LEVEL = 0.05
 
 
 def summarize(
     table: Table,
     variables: Iterable[LinguisticVariable | Hashable] | None = None,
-    quantifiers: Iterable[Quantifier | str] | Quantifier | str = (most, almost_all),
+    quantifiers: Iterable[QuantifierLike] | QuantifierLike = (most, almost_all),
     *,
     subject: str = "rows",
     about: Hashable | Iterable[Hashable] | None = None,
@@ -36,6 +41,7 @@ def summarize(
     prune: bool = True,
     method: str | Method = "zadeh",
     norm: str | Connective = "minimum",
+    significance: float | None = None,
 ) -> list[Summary]:
     """Return the sentences "Q B are P" that are true of a table: the truest first, then by support.
 
@@ -48,11 +54,11 @@ def summarize(
 
     Parameters
     ----------
-    table : mapping of columns, or DataFrame
+    table : mapping of columns, or a pandas, polars or Arrow table
         A row with a missing value (None, NaN or blank) is left out of the sentences about that column.
     variables : list of LinguisticVariable or column names, optional
         A name gets its terms from `LinguisticVariable.from_values`. By default, every column does.
-    quantifiers : list of Quantifier or phrases
+    quantifiers : list of Quantifier, phrases or functions
     subject : str
         What the rows are, in the plural.
     about : column name or list of them, optional
@@ -64,17 +70,22 @@ def summarize(
     prune : bool
         Leave out a sentence that another in the result implies: one with a stronger quantifier, a
         narrower term, or an opposite quantifier and term. Also leave out one that says no more of a
-        group than is said of a wider group.
+        group than is said of a wider group and, unless `significance` is given, one with two or more terms
+        in B whose p-value is above 0.05.
     method, norm
         As for `truth`. The norm also joins the terms of B.
+    significance : float, optional
+        Keep only the sentences whose `Summary.p_value` is at most this, such as 0.05. A table of unrelated
+        columns then gives any sentence at all with at most about that chance. 1 keeps every sentence.
     """
     words = _read_quantifiers(quantifiers)
+    table = _read_table(table)
     chosen = _read_variables(table, variables)
     targets = _read_targets(chosen, about)
-    for name, value in (("min_truth", min_truth), ("min_focus", min_focus)):
-        if not 0 <= exact(value, name) <= 1:
+    for name, value in (("min_truth", min_truth), ("min_focus", min_focus), ("significance", significance)):
+        if (value is not None or name != "significance") and not 0 <= exact(value, name) <= 1:
             raise ValueError(f"{name} must lie in [0, 1], not {value}.")
-    _require_few_enough(chosen, targets, len(words), max_qualifiers)
+    comparisons = _count_comparisons(chosen, targets, len(words), max_qualifiers)
     for word in words:  # a wrong method or norm is an error even if no sentence reaches it
         truth(word, [1.0], method=method, norm=norm)
 
@@ -91,22 +102,56 @@ def summarize(
         for target in sorted(targets - {owners[term] for term in qualifiers})
         for finding in search.findings(qualifiers, rows, b, target)
     ]
+    p_value = _corrected(words, comparisons)
+    if significance is not None:
+        findings = [found for found in findings if p_value(found) <= significance]
+    elif prune:  # narrow groups are so many and so small that most of their true sentences are accidents
+        findings = [
+            found for found in findings if len(found.qualifiers) < 2 or p_value(found) <= _USUAL_LEVEL
+        ]
     # Rounding keeps the order of the rows, through the order of a sum, from deciding a tie.
     findings.sort(key=lambda found: (-round(found.truth, 9), -round(found.support, 9), len(found.qualifiers)))
+
+    @cache
+    def vagueness(place: int) -> float:
+        variable, term = terms[place]
+        return imprecision(variable.terms[term], table[variable.name], variable.name)
+
     return [
         Summary(
-            sentence(words[q], subject, [terms[term] for term in qualifiers], terms[summarizer]),
-            value,
-            support,
-            focus,
-            words[q],
-            tuple(labels[term] for term in qualifiers),
-            labels[summarizer],
+            sentence(
+                words[found.quantifier],
+                subject,
+                [terms[i] for i in found.qualifiers],
+                terms[found.summarizer],
+            ),
+            found.truth,
+            found.support,
+            found.focus,
+            words[found.quantifier],
+            tuple(labels[term] for term in found.qualifiers),
+            labels[found.summarizer],
+            found.evidence.lift,
+            p_value(found),
+            vagueness(found.summarizer),
+            found.evidence.covering,
+            found.evidence.appropriateness,
+            0.5 ** len(found.qualifiers),
         )
-        for value, support, focus, q, qualifiers, summarizer in (
-            pruned(findings, words, degrees, owners) if prune else findings
-        )
+        for found in (pruned(findings, words, degrees, owners) if prune else findings)
     ]
+
+
+def _corrected(quantifiers: list[Quantifier], comparisons: int) -> Callable[[Finding], float]:
+    """Return a finding's p-value, by Bonferroni's rule over every pair of a B and a P that could be tried."""
+    # "Most" claims more overlap than chance gives, "few" less, and "about half" either.
+    sides = [[int(way > 0) for way in q.membership._directions(*q._domain)] for q in quantifiers]
+    tests = comparisons * len({side for each in sides for side in each})
+    return lambda found: (
+        min([1.0, *(tests * found.evidence.tails[side] for side in sides[found.quantifier])])
+        if found.qualifiers
+        else 1.0
+    )
 
 
 @dataclass
@@ -153,6 +198,7 @@ class _Search:
         first, size = self.owners.index(target), self.degrees.shape[1]
         p = self.degrees[first : first + self.owners.count(target)].take(rows, axis=1)
         both = self.norm._apply(p, b).sum(axis=1)
+        evidence: dict[int, Evidence] = {}
         for place, quantifier in enumerate(self.quantifiers):
             if self.method == "zadeh":  # the sigma-counts serve every quantifier
                 values = quantifier(both if quantifier.absolute else both / count)
@@ -160,24 +206,49 @@ class _Search:
                 values = truth(quantifier, p, given=b, method=self.method, norm=self.norm)
             for term in np.flatnonzero(values >= self.min_truth - TOLERANCE).tolist():
                 support = float(both[term]) / size
-                yield Finding(float(values[term]), support, count / size, place, qualifiers, first + term)
+                if term not in evidence:
+                    evidence[term] = self._evidence(qualifiers, rows, b, first + term)
+                yield Finding(
+                    float(values[term]),
+                    support,
+                    count / size,
+                    place,
+                    qualifiers,
+                    first + term,
+                    evidence[term],
+                )
+
+    def _evidence(self, qualifiers: tuple[int, ...], rows: IntArray, b: FloatArray, term: int) -> Evidence:
+        """Compare B with P over the rows that have a value for both."""
+        whole, p = np.zeros(self.degrees.shape[1]), self.degrees[term]
+        whole[rows] = b
+        if not (known := self.known[[self.owners[each] for each in (term, *qualifiers)]].all(axis=0)).all():
+            whole, p = whole[known], p[known]
+        return Evidence(lift(p, whole) if qualifiers else 1.0, tails(p, whole), *covering(p, whole))
 
 
-def _read_quantifiers(quantifiers: Iterable[Quantifier | str] | Quantifier | str) -> list[Quantifier]:
-    given = [quantifiers] if isinstance(quantifiers, Quantifier | str) else list(quantifiers)
+def _read_quantifiers(quantifiers: Iterable[QuantifierLike] | QuantifierLike) -> list[Quantifier]:
+    given = [quantifiers] if isinstance(quantifiers, str) or callable(quantifiers) else list(quantifiers)
     if not given:
         raise ValueError("quantifiers is empty. Give at least one, such as most.")
-    return [each if isinstance(each, Quantifier) else parse_quantifier(each) for each in given]
+    return list(map(as_quantifier, given))
+
+
+def _read_table(table: Table) -> Table:
+    if column_names(table) is None:
+        raise TypeError(f"The table must be a dict of columns or a DataFrame, not a {type(table).__name__}.")
+    indexed = [c for c in table.values() if row_labels(c) is not None] if isinstance(table, dict) else []
+    if not isinstance(table, dict) or len(indexed) < 2:
+        return table
+    return {name: aligned_rows(column, indexed[0], name=f"Column {name!r}") for name, column in table.items()}
 
 
 def _read_variables(
     table: Table, variables: Iterable[LinguisticVariable | Hashable] | None
 ) -> list[LinguisticVariable]:
-    if not hasattr(table, "keys"):
-        raise TypeError(f"The table must be a dict of columns or a DataFrame, not a {type(table).__name__}.")
     if isinstance(variables, Mapping):
         raise TypeError("variables must be a list, as in [LinguisticVariable('age', terms), 'salary'].")
-    columns = list(table.keys())
+    columns = column_names(table) or []
     if isinstance(variables, LinguisticVariable | str):
         variables = [variables]
     chosen: dict[Hashable, LinguisticVariable] = {}
@@ -227,9 +298,10 @@ def _read_degrees(table: Table, variables: list[LinguisticVariable]) -> FloatArr
     return np.concatenate(parts)
 
 
-def _require_few_enough(
+def _count_comparisons(
     variables: list[LinguisticVariable], targets: set[int], quantifiers: int, max_qualifiers: int
-) -> None:
+) -> int:
+    """Return how many pairs of a B with terms and a P there are, or refuse a search that is too large."""
     if operator.index(max_qualifiers) < 0:
         raise ValueError(f"max_qualifiers must be at least 0, not {max_qualifiers}.")
     # By the number of terms in B: the groups so far, and the pairs of a group and a P.
@@ -245,3 +317,4 @@ def _require_few_enough(
             f"There are {candidates:,} sentences to try, and the limit is {MAX_CANDIDATES:,}. "
             "Lower max_qualifiers, give fewer variables, or name the columns of interest in about."
         )
+    return sum(pairs[1:])

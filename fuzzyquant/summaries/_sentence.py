@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -31,6 +32,13 @@ class Summary(NamedTuple):
         The parts of B. A sentence about all the rows has none.
     summarizer : (column, term)
         P.
+    lift : float
+        P's mean degree within B, over its mean degree in all the rows. It is 1 where B makes no difference.
+    p_value : float
+        At most the chance that some sentence of the search would tie its B to its P this strongly, if the
+        columns were unrelated. A sentence about all the rows compares nothing, and has 1.
+    imprecision, covering, appropriateness, length : float
+        The quality measures T2 to T5; the truth is T1. Higher is better in each.
     """
 
     sentence: str
@@ -40,6 +48,12 @@ class Summary(NamedTuple):
     quantifier: Quantifier
     qualifiers: tuple[tuple[Hashable, str], ...]
     summarizer: tuple[Hashable, str]
+    lift: float = math.nan
+    p_value: float = math.nan
+    imprecision: float = math.nan
+    covering: float = math.nan
+    appropriateness: float = math.nan
+    length: float = math.nan
 
     def __str__(self) -> str:
         return printable(self.sentence)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import FloatArray
 from fuzzyquant.membership import Membership, ramp, triangle
-from fuzzyquant.summaries._columns import as_numbers, is_numeric, read_column
+from fuzzyquant.summaries._columns import as_numbers, as_values, is_dated, is_numeric, is_timed, read_column
 
 MAX_CATEGORIES = 50
 
@@ -77,7 +77,8 @@ class LinguisticVariable:
 
         Numbers get one of the `words` for each equal share of the rows. A term peaks in the middle of
         its share, and the terms' degrees sum to 1. Anything else, and a column of only one or two
-        numbers, gets one term for each value, up to 50.
+        numbers, gets one term for each value, up to 50. Durations count in days. So do dates, from the
+        start of 1970, and their usual words are early, middle and late.
         """
         if isinstance(words, str) or len(set(words)) != len(words) or len(words) < 2:
             raise ValueError(f"words must be a list of at least two different words, not {words!r}.")
@@ -85,12 +86,14 @@ class LinguisticVariable:
         if not known.any():
             raise ValueError(f"Column {name!r} has no values. Leave it out of the variables.")
         terms: Mapping[str, Membership | Collection[Hashable]]
-        if cells.dtype.kind in "mM" or is_numeric(cells[known]):
+        if (dated := is_dated(cells[known])) and tuple(words) == ("low", "medium", "high"):
+            words = ("early", "middle", "late")
+        if dated or is_timed(cells[known]) or is_numeric(cells[known]):
             numbers = as_numbers(cells, known, name)
             if len(np.unique(finite := numbers[np.isfinite(numbers)])) > 2:
                 terms = dict(zip(words, _partition(finite, len(words)), strict=True))
                 return cls(name, terms, adjective=adjective, predicate=predicate)
-        if len(distinct := set(cells[known].tolist())) > MAX_CATEGORIES:
+        if len(distinct := set(as_values(cells[known]))) > MAX_CATEGORIES:
             raise ValueError(
                 f"Column {name!r} has {len(distinct):,} different values that are not all numbers, and the "
                 f"limit is {MAX_CATEGORIES}. Make them numbers, group them in terms, or leave it out."
@@ -110,7 +113,7 @@ class LinguisticVariable:
             if isinstance(meaning, Membership):
                 row[known] = meaning(np.asarray(numbers))
             else:
-                row[known] = [cell in meaning for cell in cells[known].tolist()]
+                row[known] = [cell in meaning for cell in as_values(cells[known])]
         return degrees
 
 

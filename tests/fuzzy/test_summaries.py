@@ -1,5 +1,6 @@
+import datetime
 import math
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,10 @@ def test_of_two_equal_sentences_one_stays():
 
 
 def test_a_narrower_group_is_mentioned_only_if_more_can_be_said_of_it():
-    assert len(sentences(STAFF, [AGE, PAY, "team"], about="pay", max_qualifiers=2, min_truth=1)) == 2
+    assert (
+        len(sentences(STAFF, [AGE, PAY, "team"], about="pay", max_qualifiers=2, min_truth=1, significance=1))
+        == 2
+    )
     assert sentences(STAFF, [AGE, PAY], about="pay", min_truth=0.6)[::2] == [
         "almost all young employees earn a low salary",
         "most employees earn a low salary",
@@ -135,7 +139,7 @@ def test_a_table_without_rows_has_no_summaries():
         ({"age": [1, 2], "pay": [1]}, {"variables": [AGE, PAY]}, "2 rows"),
         ({"age": [1, "1,5"]}, {"variables": [AGE]}, "'1,5' at index 1"),
         ({"id": [f"n{i}" for i in range(99)]}, {}, "'id' has 99 different"),
-        ({"day": np.array(["2020-01-01"], dtype="datetime64[D]")}, {}, "dates"),
+        (STAFF, {"significance": 5}, r"\[0, 1\]"),
         (STAFF, {"about": "salary"}, "the variables are"),
         (STAFF, {"variables": [AGE, "age"]}, "two variables"),
         (STAFF, {"min_truth": 70}, r"\[0, 1\]"),
@@ -158,3 +162,80 @@ def test_summaries_make_a_data_frame():
 def test_corners_taken_for_a_shape_draw_a_warning():
     with pytest.warns(UserWarning, match="triangle"):
         fq.summarize(STAFF, [LinguisticVariable("age", {"young": [0, 20, 40]})])
+
+
+def noise(seed, rows=60):
+    return dict(zip("abcdefgh", np.random.default_rng(seed).random((8, rows)), strict=True))
+
+
+def test_noise_has_next_to_no_significant_summaries():
+    words = ["few", "most", "about half"]
+    runs = [fq.summarize(noise(seed), None, words, significance=0.05) for seed in range(10)]
+    assert sum(not found for found in runs) >= 9
+    assert len(fq.summarize(noise(0), max_qualifiers=2, significance=1)) > 50
+    assert len(fq.summarize(noise(0), max_qualifiers=2)) < 10
+    assert fq.summarize(noise(0), max_qualifiers=2, significance=0.05) == []
+
+
+def test_a_planted_pattern_is_found_among_noise():
+    table = noise(0)
+    table["h"] = table["a"] + 0.3 * table["h"]
+    found = fq.summarize(table, None, ["most", "few"], max_qualifiers=2, significance=0.05, prune=False)
+    assert all({"a", "h"} <= {name for name, _ in (s.summarizer, *s.qualifiers)} for s in found)
+    by_text = {str(s): s for s in found}
+    assert by_text["most rows with high a have high h"].lift > 2
+    assert by_text["few rows with high a have low h"].lift < 0.2
+
+
+def test_the_p_value_is_near_the_share_of_all_shuffles_and_grows_with_the_search():
+    b, p = np.array([1, 1, 0.75, 0.5, 0.25, 0, 0, 0]), np.array([1, 0.75, 1, 0.25, 0.5, 0, 0.25, 0])
+    exact = (np.array(list(permutations(p))) @ b >= p @ b).mean()
+    table, term = {"b": b, "p": p, "c": b}, {"high": fq.ramp(0, 1)}
+
+    def p_value(names):
+        found = fq.summarize(
+            table, [LinguisticVariable(n, term) for n in names], "most", about="p", prune=False
+        )
+        return next(s.p_value for s in found if s.qualifiers)
+
+    assert exact <= p_value("bp") < 2 * exact
+    assert p_value("bpc") == pytest.approx(2 * p_value("bp"))
+
+
+def test_lift_and_the_quality_measures():
+    young, _ = fq.summarize(STAFF, [AGE, PAY], about="pay")
+    # Five of eight are young, and those five earn little. "Low" touches 20 to 40 of a range of 20 to 70.
+    found = young.lift, young.imprecision, young.covering, young.appropriateness, young.length
+    assert found == pytest.approx((8 / 5, 1 - 20 / 50, 1, 1 - 5 / 8, 0.5))
+    (red,) = fq.summarize({"colour": ["red", "red", "red", "blue"]})
+    assert red[7:] == (1, 1, 0.5, 0.75, 0, 1)
+
+
+def test_a_polars_frame_is_a_table_too():
+    pl = pytest.importorskip("polars")
+    table = STAFF | {"age": [None, *STAFF["age"][1:]], "team": [*STAFF["team"][1:], None]}
+    assert sentences(pl.DataFrame(table)) == sentences(table) != []
+    with pytest.raises(TypeError, match="collect"):
+        fq.summarize(pl.DataFrame(table).lazy())
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        list,
+        lambda days: np.array(days, dtype="datetime64[ns]"),
+        lambda days: pd.Series(pd.to_datetime(days)),
+        lambda days: pd.Series(pd.to_datetime(days, utc=True)),
+        lambda days: pytest.importorskip("polars").Series(days),
+    ],
+)
+def test_dates_are_early_or_late(column):
+    days = [datetime.date(2024, month, 1) for month in range(1, 13)]
+    table = {"day": column([*days, None]), "sales": [*range(12), 5]}
+    assert "almost all employees with late day have high sales" in sentences(table, about="sales")
+    assert sentences({"day": column(days[:1])})[0].startswith("almost all employees have day 2024-01-01")
+
+
+def test_series_in_a_dict_go_by_their_rows():
+    frame = pd.DataFrame(STAFF)
+    assert sentences({"age": frame["age"], "pay": frame["pay"][::-1]}) == sentences(frame[["age", "pay"]])
