@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fuzzyquant._notation import printable
+from fuzzyquant._symbols import refuse_symbols
 from fuzzyquant.integrals._integrals import Values, prepare
 from fuzzyquant.integrals._ranked import ranked, weighted_sum
 from fuzzyquant.measures._base import Measure
@@ -74,6 +75,8 @@ def explain_sugeno(values: Values, measure: Measure) -> SugenoExplanation:
     SugenoExplanation
     """
     ranking, descending, chain = _one_chain(values, measure, read_degrees)
+    if measure._symbols:
+        refuse_symbols(measure, measure._symbols)
     level = descending[np.argmax(np.minimum(descending, chain))]
     size = int((descending >= level).sum())
     levels, weights = tuple(descending.tolist()), tuple(chain.tolist())

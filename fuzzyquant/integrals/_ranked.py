@@ -4,24 +4,46 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import TypeAlias
 
 import numpy as np
 
 from fuzzyquant._arrays import IntArray
 from fuzzyquant.measures._base import BLOCK, Measure
-from fuzzyquant.measures._numbers import Numbers, is_exact, is_whole, steps, to_floats, to_fractions
+from fuzzyquant.measures._numbers import (
+    Numbers,
+    has_symbols,
+    is_exact,
+    is_whole,
+    steps,
+    to_floats,
+    to_fractions,
+)
 
 #: Combines values in descending order with the measures of their coalitions, along the last axis.
 Rule: TypeAlias = Callable[[Numbers, Numbers], Numbers]
 
 
 def max_min(descending: Numbers, chain: Numbers) -> Numbers:
+    if has_symbols(chain):
+        return _greatest(_of_sympy("Min", descending, chain))
     return np.asarray(np.minimum(descending, chain).max(axis=-1))
 
 
 def max_product(descending: Numbers, chain: Numbers) -> Numbers:
-    return np.asarray((descending * chain).max(axis=-1))
+    products = descending * chain
+    return _greatest(products) if has_symbols(chain) else np.asarray(products.max(axis=-1))
+
+
+def _of_sympy(function: str, *arrays: Numbers) -> Numbers:
+    import sympy
+
+    return np.asarray(np.frompyfunc(getattr(sympy, function), 2, 1)(*arrays), dtype=object)
+
+
+def _greatest(expressions: Numbers) -> Numbers:
+    return np.asarray(reduce(partial(_of_sympy, "Max"), np.moveaxis(expressions, -1, 0)))
 
 
 def weighted_sum(descending: Numbers, chain: Numbers) -> Numbers:
@@ -32,6 +54,8 @@ def weighted_sum(descending: Numbers, chain: Numbers) -> Numbers:
 
 def same_arithmetic(values: Numbers, measure: Measure) -> tuple[Numbers, Measure]:
     """Compute exactly if one side has fractions and the other has fractions or whole numbers."""
+    if measure._symbols:  # a float is read by its decimal text, which keeps the formula short
+        return to_fractions(values if is_exact(values) else values.astype(str)), measure
     if is_exact(values):
         return values, measure._in_fractions()
     if measure._has_fractions() and is_whole(values):

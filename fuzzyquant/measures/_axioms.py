@@ -8,18 +8,17 @@ import numpy as np
 
 from fuzzyquant._arrays import TOLERANCE
 from fuzzyquant.measures._base import Measure
-from fuzzyquant.measures._numbers import read_numbers, to_floats
+from fuzzyquant.measures._numbers import has_symbols, read_numbers, slack_for, to_floats
 from fuzzyquant.measures._report import Report, Violation, worst_first
 from fuzzyquant.measures._sources import (
     Source,
     random_subsets,
     read_source,
     require_settings,
-    slack_for,
     tabulate,
     within,
 )
-from fuzzyquant.measures._symbolic import check_symbolic, has_symbols
+from fuzzyquant.measures._symbolic import check_symbolic, stated
 from fuzzyquant.measures._table import TableMeasure
 from fuzzyquant.measures._violations import CLAIM, falls, not_finite, off_boundary, table_violations
 
@@ -72,6 +71,8 @@ def check_axioms(
         and (read.batch_shape or not isinstance(read, TableMeasure))
     ):
         return Report(CLAIM, "structure", f"Known from the family's structure: {read._why_valid}.")
+    if isinstance(read, Measure) and (conditions := read._conditions(None, None)) is not None:
+        return stated(CLAIM, conditions, "these densities are what a λ-measure needs")
     raw = tabulate(read, "check_axioms")
     if raw is None:
         assert isinstance(read, Measure)

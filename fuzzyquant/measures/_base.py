@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from abc import ABC
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -122,6 +122,14 @@ class Measure(ABC):  # noqa: B024 (a subclass chooses one of two methods)
         from fuzzyquant.measures._dual import DualMeasure
 
         return DualMeasure(self)
+
+    def subs(self, values: Mapping[Any, Any]) -> Self:
+        """Return the measure with numbers in place of symbols. A key is a symbol or its name.
+
+        A `TableMeasure`, a `KAdditiveMeasure` or a `LambdaMeasure` may hold sympy symbols. The result is
+        checked as any new measure is.
+        """
+        return self
 
     def shapley(self) -> Numbers:
         """Return each element's mean contribution over all rankings, shape (..., n). They sum to 1."""
@@ -273,6 +281,14 @@ class Measure(ABC):  # noqa: B024 (a subclass chooses one of two methods)
         return _indices.mean_over_chains(
             to_floats(self._checked_table("The entropy of this measure")), _indices.entropy_terms
         )
+
+    @property
+    def _symbols(self) -> frozenset[Any]:
+        return frozenset()
+
+    def _conditions(self, name: str | None, k: int | None) -> list[Any] | None:
+        """State the axioms (for None) or a property in the symbols, where the family knows a shorter way."""
+        return None
 
     def _known_properties(self) -> dict[str, str]:
         """Map the properties that follow from the family's structure to the reason."""

@@ -85,7 +85,7 @@ def interaction_table(terms: Numbers, index: str) -> Numbers:
     n = elements_in(terms.shape[-1])
     sizes, total = subset_sizes(n).astype(np.intp), like(np.zeros(terms.shape), terms)
     for size in range(1, n + 1):
-        if not (layer := terms * (sizes == size)).any():
+        if not (layer := terms * (sizes == size).astype(np.int8)).any():
             continue
         shares = [Fraction(1, extra + 1 if index == "shapley" else 1 << extra) for extra in range(size + 1)]
         above = sweep(layer[..., ::-1], np.add)[..., ::-1]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzyquant._symbols import refuse_symbols
 from fuzzyquant.measures._base import Measure
 from fuzzyquant.measures._dual import DualMeasure
 from fuzzyquant.measures._evidence import BeliefMeasure, PlausibilityMeasure
@@ -39,6 +40,8 @@ _MAX_AXES = 32
 
 def encode(measure: Measure, encode_quantifier: Callable[[Any], Any]) -> dict[str, Any]:
     """Return the measure as dictionaries, lists, strings and numbers."""
+    if measure._symbols:
+        refuse_symbols(measure, measure._symbols)
     if type(measure) is DualMeasure:
         return {"family": "dual", "of": encode(measure.dual(), encode_quantifier)}
     family = next((name for name, (kind, _) in _FAMILIES.items() if type(measure) is kind), None)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain, combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import TOLERANCE
 from fuzzyquant._notation import printable
-from fuzzyquant.measures._base import labels
+from fuzzyquant.measures._base import labels, require_order
 from fuzzyquant.measures._elements import (
     Names,
     Subset,
@@ -19,6 +21,7 @@ from fuzzyquant.measures._elements import (
     bits,
     labels_of,
     per_element,
+    read_names,
     read_subsets,
     show_subset,
 )
@@ -26,6 +29,8 @@ from fuzzyquant.measures._mobius import MobiusMeasure
 from fuzzyquant.measures._numbers import (
     SHARE_SLACK,
     Numbers,
+    as_expressions,
+    has_symbols,
     is_exact,
     like,
     read_degrees,
@@ -35,7 +40,7 @@ from fuzzyquant.measures._numbers import (
     show,
 )
 from fuzzyquant.measures._transforms import require_table_size, sweep
-from fuzzyquant.measures._violations import falls
+from fuzzyquant.measures._violations import falls, read_table
 
 
 class KAdditiveMeasure(MobiusMeasure):
@@ -47,11 +52,15 @@ class KAdditiveMeasure(MobiusMeasure):
 
     Parameters
     ----------
-    terms : mapping from subsets, or array_like of shape (..., 2**n) by bitmask
-        They sum to 1. A subset that is left out has the term 0.
+    terms : mapping from subsets, or array_like in the given `order`
+        They sum to 1, and may be sympy expressions. A subset that is left out has the term 0.
     n : int, optional
         The number of elements, where the mapping does not mention the last.
     names : sequence of str, optional
+    order : {"bitmask", "size"}
+        By bitmask, the array has 2**n terms. By size, as in R's kappalab, it is ∅, {0}, {1}, …, {0, 1},
+        {0, 2}, … and stops after the subsets of k elements; the 0 of ∅ may be left out. Give `n` or `names`
+        too for k = 1, or where the length fits several n.
 
     Raises
     ------
@@ -67,7 +76,26 @@ class KAdditiveMeasure(MobiusMeasure):
         n: int | None = None,
         *,
         names: Iterable[str] | None = None,
+        order: str = "bitmask",
     ) -> None:
+        require_order(order)
+        if hasattr(terms, "iloc") and np.ndim(terms) == 1 and labels_of(terms):
+            terms = dict(terms)
+        if order == "size" and not isinstance(terms, Mapping):
+            names = read_names(names, n)
+            terms, n = _by_size(terms, len(names) if names else n)
+        if has_symbols(list(terms.values()) if isinstance(terms, Mapping) else terms):
+            from fuzzyquant.measures._families import as_k_additive
+
+            if not isinstance(terms, Mapping):
+                raw = read_table(terms, names, "bitmask", n)
+                terms, n, names = (
+                    dict(zip(map(bits, range(1 << raw.n)), raw.values.T, strict=True)),
+                    raw.n,
+                    raw.names,
+                )
+            as_k_additive(self, *read_subsets(terms, n, names))
+            return
         super().__init__(terms, n, names, name="terms")
         for row in np.ndindex(self.batch_shape):
             self._require_monotone(self._terms[row], f" at {list(row)} in the batch" if row else "")
@@ -95,10 +123,13 @@ class KAdditiveMeasure(MobiusMeasure):
         names : sequence of str, optional
         """
         importances, listed = per_element(importances, names, name="importances")
-        shapley = read_degrees(importances, name="importances")
+        given = list(interactions.values()) if isinstance(interactions, Mapping) else interactions
+        symbolic = has_symbols(importances) or has_symbols(given)
+        shapley = (as_expressions if symbolic else read_degrees)(importances, name="importances")
         if shapley.ndim != 1:
             raise ValueError(f"importances must have the shape (n,), not {shapley.shape}.")
-        require_one(shapley.sum(), "The sum of importances", slack=SHARE_SLACK)
+        if not symbolic:
+            require_one(shapley.sum(), "The sum of importances", slack=SHARE_SLACK)
         pairs = _read_pairs(interactions, len(shapley), listed)
         terms: dict[tuple[int, ...], Any] = {(i,): value for i, value in enumerate(shapley.tolist())}
         needed: list[Any] = [0] * len(shapley)
@@ -107,7 +138,7 @@ class KAdditiveMeasure(MobiusMeasure):
                 terms[(i,)] -= value / 2
                 needed[i] += abs(value) / 2
         for label, has, needs in zip(labels(len(shapley), listed), shapley, needed, strict=True):
-            if needs - has > (0 if is_exact(shapley) else TOLERANCE):
+            if not symbolic and needs - has > (0 if is_exact(shapley) else TOLERANCE):
                 raise ValueError(
                     f"Not a fuzzy measure: the importance of {printable(label)} is {show(has)}, but its "
                     f"interactions need at least {show(needs)}, half their absolute sum. "
@@ -141,6 +172,32 @@ class KAdditiveMeasure(MobiusMeasure):
                 raise ValueError(f"Not a fuzzy measure{where}: {found}.")
 
 
+def _by_size(terms: Any, n: int | None) -> tuple[dict[tuple[int, ...], Any], int]:
+    """Key terms that are listed by size, working out n and k from their number."""
+    array = (as_expressions if has_symbols(terms) else read_finite)(terms, name="terms")
+    length = array.shape[-1]
+
+    def readings(listed: int) -> list[tuple[int, int]]:
+        """List each n and k with so many subsets of 1 to k elements."""
+        found = []
+        for size in [n] if n is not None else range(1, listed + 1):
+            left = listed
+            for k in range(1, size + 1):
+                if (left := left - comb(size, k)) <= 0:
+                    found += [(size, k)] * (left == 0)
+                    break
+        return [each for each in found if each[1] > 1] or found
+
+    found = [] if np.any(array[..., 0] != 0) else readings(length - 1)
+    start, found = (1, found) if found else (0, readings(length))
+    if len(found) != 1:
+        fits = f"n = {' or '.join(str(size) for size, _ in found)}. Say which, with n= or names="
+        raise ValueError(f"{length} terms by size fit {fits if found else f'no k for {n} elements'}.")
+    ((size, k),) = found
+    subsets = chain.from_iterable(combinations(range(size), each) for each in range(1, k + 1))
+    return dict(zip(subsets, np.moveaxis(array[..., start:], -1, 0), strict=True)), size
+
+
 def _harmed_coalition(
     effects: dict[frozenset[int], Any], model: Numbers, slack: float
 ) -> frozenset[int] | None:
@@ -168,7 +225,8 @@ def _read_pairs(interactions: Any, n: int, names: Names) -> dict[tuple[int, ...]
         for pair in pairs:
             if len(pair) != 2:
                 raise ValueError(f"An interaction is between two elements, not {show_subset(pair, names)}.")
-        values = read_finite([*pairs.values(), 0], name="interactions").tolist()
+        read = as_expressions if has_symbols(list(pairs.values())) else read_finite
+        values = read([*pairs.values(), 0], name="interactions").tolist()
         return dict(zip(pairs, values, strict=False))
     if names and labels_of(interactions) and hasattr(interactions, "T"):
         interactions = aligned(interactions.T, names, name="interactions").T

@@ -11,7 +11,16 @@ from numpy.typing import ArrayLike
 from fuzzyquant._arrays import TOLERANCE, BoolArray, FloatArray, IntArray
 from fuzzyquant.measures._base import BLOCK, Measure
 from fuzzyquant.measures._elements import per_element
-from fuzzyquant.measures._numbers import Numbers, frozen, gather, read_degrees, refuse, to_floats, unwrap
+from fuzzyquant.measures._numbers import (
+    Numbers,
+    frozen,
+    gather,
+    has_symbols,
+    read_degrees,
+    refuse,
+    to_floats,
+    unwrap,
+)
 from fuzzyquant.measures._weighted import AdditiveMeasure, subset_sums
 
 # Standing in for λ = 0, this makes the general formulas give the additive measure to the last bit.
@@ -66,7 +75,7 @@ class LambdaMeasure(Measure):
     >>> print(round(m.lambda_, 4), round(m.of({0, 1}), 6))
     3.1091 0.362182
 
-    λ is irrational in general, so this family always computes in floats.
+    λ is irrational in general, so this family computes in floats, unless a density is a sympy expression.
 
     Parameters
     ----------
@@ -88,6 +97,11 @@ class LambdaMeasure(Measure):
         self, densities: ArrayLike | Mapping[str, Any], *, names: Iterable[str] | None = None
     ) -> None:
         densities, names = per_element(densities, names, name="densities")
+        if has_symbols(densities):
+            from fuzzyquant.measures._families import as_lambda
+
+            as_lambda(self, densities, names)
+            return
         self.densities = g = frozen(to_floats(read_degrees(densities, name="densities")))
         super().__init__(g.shape[-1], names)
         total = g.sum(axis=-1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from fractions import Fraction
 from numbers import Integral, Rational
 from typing import Any, TypeAlias
@@ -19,8 +20,9 @@ from fuzzyquant._arrays import (
     require_real,
     unmasked,
 )
+from fuzzyquant._symbols import symbols_in
 
-#: float64, or objects that are all `Fraction`.
+#: float64, or objects that are all `Fraction`. Tables with symbols hold sympy expressions.
 Numbers: TypeAlias = NDArray[Any]
 
 #: Shares that sum to 1 in float32 miss it by up to this much. They are accepted, and rescaled.
@@ -48,6 +50,34 @@ def is_whole(array: Numbers) -> bool:
 def like(values: Any, model: Numbers) -> Numbers:
     """Return constants in the arithmetic of the model."""
     return to_fractions(values) if is_exact(model) else to_floats(values)
+
+
+def has_symbols(values: Any) -> bool:
+    """Say whether a list or an array holds a sympy symbol."""
+    if "sympy" not in sys.modules:
+        return False
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        return False
+    return is_exact(array) and any(getattr(value, "free_symbols", None) for value in array.flat)
+
+
+def numeric_part(array: Numbers, *, name: str = "values") -> tuple[Numbers, BoolArray]:
+    """Return floats with 0 for each entry that holds a symbol, and where those are."""
+    symbolic = np.array([bool(symbols_in(value)) for value in array.flat]).reshape(array.shape)
+    return to_floats(read_numbers(np.where(symbolic, 0, array), name=name)), symbolic
+
+
+def as_expressions(values: Any, *, name: str) -> Numbers:
+    """Return sympy expressions, with each float read as the short fraction that it stands for."""
+    import sympy
+
+    array = np.array(values, dtype=object)
+    read_finite(numeric_part(array, name=name)[0], name=name)
+    for index, value in np.ndenumerate(array):
+        array[index] = sympy.nsimplify(sympy.sympify(value, strict=True), rational=True)
+    return array
 
 
 def read_numbers(values: Any, *, name: str) -> Numbers:
@@ -113,6 +143,17 @@ def require_one(total: Any, name: str, remedy: str = "", *, slack: float = TOLER
     total = np.asarray(total)
     slack = 0 if is_exact(total) else slack
     refuse(total, np.asarray(abs(total - 1) > slack), name, f"it must be 1{remedy}")
+
+
+def require_tolerance(tolerance: float | None) -> None:
+    if tolerance is not None and not 0 <= tolerance < np.inf:
+        raise ValueError(f"tolerance is {tolerance!r}, but it must be a finite number that is not negative.")
+
+
+def slack_for(values: Numbers, tolerance: float | None) -> float:
+    if tolerance is not None:
+        return tolerance
+    return 0 if is_exact(values) else TOLERANCE
 
 
 def clip_unit(array: Any) -> Numbers:

@@ -8,16 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyquant._arrays import BoolArray
+from fuzzyquant._arrays import TOLERANCE, BoolArray
 from fuzzyquant.measures import _candidates
 from fuzzyquant.measures._base import Measure, require_single
 from fuzzyquant.measures._elements import Names, bits, show_subset
-from fuzzyquant.measures._numbers import Numbers, is_exact, read_finite, read_numbers, show
+from fuzzyquant.measures._numbers import (
+    Numbers,
+    as_expressions,
+    has_symbols,
+    is_exact,
+    read_finite,
+    read_numbers,
+    show,
+    slack_for,
+)
 from fuzzyquant.measures._report import MAX_VIOLATIONS, Report, Violation, largest, violation, worst_first
-from fuzzyquant.measures._sources import Source, read_source, require_settings, slack_for, tabulate, within
-from fuzzyquant.measures._symbolic import has_symbols
+from fuzzyquant.measures._sources import Source, read_source, require_settings, tabulate, within
+from fuzzyquant.measures._symbolic import conditional, require_few_elements, stated
 from fuzzyquant.measures._transforms import subset_sizes, sweep
-from fuzzyquant.measures._violations import RawTable, mu, undefined_values
+from fuzzyquant.measures._violations import RawTable, mu, not_given, undefined_values
 
 # Each property compares two sums of values. Listed: how many subsets are on the left, and which
 # signs of left - right break it.
@@ -60,7 +69,7 @@ def check_property(
     Parameters
     ----------
     source : Measure, array_like of shape (2**n,), mapping or callable
-        As for `check_axioms`, but without symbols.
+        As for `check_axioms`.
     name : str
         "additive", "subadditive", "superadditive", "submodular", "supermodular", "symmetric", "self-dual",
         or "2-additive", "3-additive" and so on: no more elements than that interact at a time.
@@ -70,7 +79,7 @@ def check_property(
     Returns
     -------
     Report
-        True if the property holds.
+        True if the property holds. With symbols, its `conditions` say when it does.
     """
     name, k = _read_property(name)
     claim = f"{k}-additive" if k else name
@@ -78,10 +87,12 @@ def check_property(
     read = read_source(source, n, names, order)
     if isinstance(read, Measure) and (reason := _from_structure(read, name, k)):
         return Report(claim, "structure", f"Known from the family's structure: {reason}.")
+    if isinstance(read, Measure) and (conditions := read._conditions(name, k)) is not None:
+        return stated(claim, conditions, "the sign of λ is that of 1 less the sum of the densities")
     raw = tabulate(read, "check_property")
     if raw is not None:
         if has_symbols(raw.values):
-            raise ValueError("check_property needs numbers. Substitute values for the symbols first.")
+            return _with_symbols(raw, name, k, claim, TOLERANCE if tolerance is None else tolerance)
         table = read_numbers(raw.values, name="values")
         slack = slack_for(table, tolerance)
         basis = f"Checked exhaustively: all {len(table):,} subsets, {within(slack)}."
@@ -145,7 +156,7 @@ def _excess(name: str, values: Numbers) -> Any:
 def _counterexample(name: str, subsets: list[Any], values: Numbers, names: Names) -> Violation:
     split, (left, right) = _RULES[name][0], _sides(name, values)
     first, second = (" + ".join(mu(s, names) for s in side) for side in (subsets[:split], subsets[split:]))
-    relation = "exceeds" if left > right else "is less than"
+    relation = "exceeds" if left - right > 0 else "is less than"
     message = f"{first} = {show(left)} {relation} {f'{second} = ' if second else ''}{show(right)}"
     return violation(name, subsets, values, _excess(name, values), message, names)
 
@@ -161,18 +172,54 @@ def _exhaust(table: Numbers, name: str, slack: float, names: Names) -> tuple[tup
     return tuple(_counterexample(name, [bits(b) for b in case], table[case], names) for case in cases), count
 
 
+def _with_symbols(raw: RawTable, name: str, k: int | None, claim: str, slack: float) -> Report:
+    """Turn each comparison that holds a symbol into a condition, and judge the others as numbers."""
+    import sympy
+
+    require_few_elements(raw.n)
+    if raw.missing is not None:
+        absent = tuple(
+            not_given(bits(bitmask), raw.names) for bitmask in np.flatnonzero(raw.missing).tolist()
+        )
+        return Report(claim, "exhaustive", f"Checked exhaustively.{raw.hint}", absent, len(absent))
+    table, sizes = as_expressions(raw.values, name="values"), subset_sizes(raw.n)
+    conditions, found, seen = [], [], set()
+    if k:
+        for bitmask, term in enumerate(sweep(table, np.subtract)):
+            if sizes[bitmask] > k and term.free_symbols:
+                conditions.append(sympy.Eq(term, 0))
+            elif sizes[bitmask] > k and abs(term) > slack:
+                found.append(_large_term(bitmask, table, term, raw.names))
+        return conditional(claim, len(table), conditions, found)
+    if name == "symmetric":
+        peers = (np.flatnonzero(sizes == size) for size in range(1, raw.n))
+        blocks: Iterable[Any] = (np.stack([each[:-1], each[1:]]) for each in peers)
+    else:
+        blocks = _candidates.listed(name, table)
+    relation = {(1, -1): sympy.Eq, (1,): sympy.Le, (-1,): sympy.Ge}[_RULES[name][1]]
+    for case in (case for block in blocks for case in block.T):
+        left, right = _sides(name, table[case])
+        if (gap := left - right).free_symbols:
+            conditions += [] if gap in seen else [relation(left, right)]
+            seen.add(gap)
+        elif any(sign * gap > slack for sign in _RULES[name][1]):
+            found.append(_counterexample(name, [bits(b) for b in case], table[case], raw.names))
+    return conditional(claim, len(table), conditions, found)
+
+
+def _large_term(bitmask: int, table: Numbers, term: Any, names: Names) -> Violation:
+    message = f"{show_subset(bits(bitmask), names)} has the Möbius term {show(term)}"
+    return violation("k-additive", [bits(bitmask)], [table[bitmask]], abs(term), message, names)
+
+
 def _large_terms(table: Numbers, k: int, slack: float, names: Names) -> tuple[tuple[Violation, ...], int]:
     terms = sweep(table, np.subtract)
     sizes = subset_sizes(len(table).bit_length() - 1)
     # A term of s elements adds up 2^s values, and so their rounding too.
     allowed = slack if is_exact(table) or not slack else slack + np.finfo(np.float64).eps * 2.0**sizes
     failing = np.flatnonzero((sizes > k) & (abs(terms) > allowed))
-    found = []
-    for bitmask in failing[largest(abs(terms[failing]))]:
-        subset, term = bits(bitmask), terms[bitmask]
-        message = f"{show_subset(subset, names)} has the Möbius term {show(term)}"
-        found.append(violation("k-additive", [subset], [table[bitmask]], abs(term), message, names))
-    return tuple(found), len(failing)
+    worst = failing[largest(abs(terms[failing]))]
+    return tuple(_large_term(bitmask, table, terms[bitmask], names) for bitmask in worst), len(failing)
 
 
 def _sample(

@@ -145,6 +145,8 @@ class Report:
 
 def _written(condition: Any) -> str:
     """Write an equation as such, where sympy would write ``Eq(a, 1)``."""
+    if type(condition).__name__ == "Or":
+        return " or ".join(map(_written, condition.args))
     return f"{condition.lhs} = {condition.rhs}" if condition.is_Equality else str(condition)
 
 

@@ -8,9 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyquant._arrays import TOLERANCE
 from fuzzyquant.measures._base import Measure, require_single
-from fuzzyquant.measures._numbers import Numbers, is_exact
+from fuzzyquant.measures._numbers import require_tolerance
 from fuzzyquant.measures._table import FunctionMeasure, TableMeasure
 from fuzzyquant.measures._transforms import MAX_TABLE_ELEMENTS
 from fuzzyquant.measures._violations import RawTable, read_table
@@ -55,16 +54,9 @@ def tabulate(source: Measure | RawTable, purpose: str) -> RawTable | None:
 
 
 def require_settings(tolerance: float | None, samples: int) -> None:
-    if tolerance is not None and not 0 <= tolerance < np.inf:
-        raise ValueError(f"tolerance is {tolerance!r}, but it must be a finite number that is not negative.")
+    require_tolerance(tolerance)
     if not isinstance(samples, int | np.integer) or samples < 1:
         raise ValueError(f"samples is {samples!r}, but it must be a whole number, at least 1.")
-
-
-def slack_for(values: Numbers, tolerance: float | None) -> float:
-    if tolerance is not None:
-        return tolerance
-    return 0 if is_exact(values) else TOLERANCE
 
 
 def within(slack: float) -> str:

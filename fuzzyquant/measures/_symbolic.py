@@ -1,4 +1,4 @@
-"""The conditions under which a table with symbols in it is a fuzzy measure."""
+"""The conditions under which a table with symbols in it is a fuzzy measure, or has a property."""
 
 from __future__ import annotations
 
@@ -8,28 +8,41 @@ from typing import Any
 import numpy as np
 
 from fuzzyquant.measures._elements import bits
-from fuzzyquant.measures._numbers import Numbers, read_numbers, to_floats
-from fuzzyquant.measures._report import Report, worst_first
+from fuzzyquant.measures._numbers import numeric_part, to_floats
+from fuzzyquant.measures._report import Report, Violation, worst_first
 from fuzzyquant.measures._violations import CLAIM, RawTable, falls, off_boundary, table_violations
 
 MAX_SYMBOLIC_ELEMENTS = 10
 _MAX_SOLVED_DEGREE = 2
-_INFEASIBLE = 2
 
 
-def has_symbols(values: Numbers) -> bool:
-    return values.dtype == object and any(getattr(value, "free_symbols", None) for value in values.flat)
+def require_few_elements(n: int) -> None:
+    if n > MAX_SYMBOLIC_ELEMENTS:
+        raise ValueError(f"A table with symbols may have {MAX_SYMBOLIC_ELEMENTS} elements; this has {n}.")
+
+
+def stated(claim: str, conditions: list[Any], reason: str) -> Report:
+    basis = f"Known from the family's structure: {reason}."
+    return Report(claim, "structure", basis, conditions=_simplified(conditions))
+
+
+def conditional(claim: str, size: int, conditions: list[Any], found: list[Violation]) -> Report:
+    """Report the violations that no values of the symbols can cure, or else the conditions."""
+    import sympy
+
+    basis = f"Checked exhaustively: all {size:,} subsets, with symbols as real numbers."
+    if found:
+        return Report(claim, "exhaustive", basis, worst_first(found), len(found), (sympy.false,))
+    return Report(claim, "exhaustive", basis, conditions=_simplified(conditions))
 
 
 def check_symbolic(raw: RawTable, tolerance: float) -> Report:
     import sympy
 
-    if raw.n > MAX_SYMBOLIC_ELEMENTS:
-        raise ValueError(f"A table with symbols may have {MAX_SYMBOLIC_ELEMENTS} elements; this has {raw.n}.")
-    symbolic = np.array([bool(getattr(value, "free_symbols", None)) for value in raw.values])
-    missing = np.zeros(len(symbolic), dtype=bool) if raw.missing is None else raw.missing
+    require_few_elements(raw.n)
     # The numbers are judged among themselves first, across the gaps that the symbols leave.
-    numbers = to_floats(read_numbers(np.where(symbolic, 0, raw.values), name="values"))
+    numbers, symbolic = numeric_part(raw.values)
+    missing = np.zeros(len(symbolic), dtype=bool) if raw.missing is None else raw.missing
     found, count = table_violations(numbers, raw.names, tolerance, missing, unknown=symbolic)
     usable = ~missing & np.isfinite(numbers)
     # A float is read by its decimal text, so that 0.3 is 3/10.
@@ -37,7 +50,7 @@ def check_symbolic(raw: RawTable, tolerance: float) -> Report:
         sympy.nsimplify(sympy.sympify(value, strict=True), rational=True) if ok else None
         for value, ok in zip(raw.values, usable, strict=True)
     ]
-    conditions, impossible = [], []
+    conditions, impossible, possible = [], [], set()
     for bitmask, target in (0, 0), (len(table) - 1, 1):
         if symbolic[bitmask]:
             conditions.append(condition := sympy.Eq(table[bitmask], target))
@@ -48,10 +61,14 @@ def check_symbolic(raw: RawTable, tolerance: float) -> Report:
     for large in np.flatnonzero(usable).tolist():
         for small in (large ^ 1 << element for element in bits(large)):
             if usable[small] and (symbolic[small] or symbolic[large]):
-                gain = sympy.expand(table[large] - table[small])
+                # A k-additive table repeats each gain many times, and one condition says it.
+                if (gain := sympy.expand(table[large] - table[small])) in possible:
+                    continue
                 conditions.append(condition := _not_negative(gain, table[small], table[large]))
                 if condition is sympy.false:
                     impossible.append(falls(bits(small), bits(large), table[small], table[large], raw.names))
+                else:
+                    possible.add(gain)
     basis = f"Checked exhaustively: all {len(table):,} subsets, with symbols as real numbers.{raw.hint}"
     if found or impossible:
         listed = worst_first([*found, *impossible])
@@ -74,8 +91,12 @@ def _simplified(conditions: list[Any]) -> tuple[Any, ...]:
 
     alone, joint = defaultdict(list), []
     for condition in dict.fromkeys(c for c in conditions if c is not sympy.true):
+        if not condition.is_Relational:
+            joint.append(condition)
+            continue
         gap = sympy.expand(condition.lhs - condition.rhs)
-        if gap.is_zero:
+        if not gap.free_symbols:
+            joint.append(condition.func(gap, 0))
             continue
         if len(gap.free_symbols) == 1 and _has_degree(gap, _MAX_SOLVED_DEGREE):
             alone[next(iter(gap.free_symbols))].append(condition.func(gap, 0))
@@ -95,7 +116,7 @@ def _simplified(conditions: list[Any]) -> tuple[Any, ...]:
             ),
             key=_lower_first,
         )
-    kept = [c for c in ranges + joint if c is not sympy.true]
+    kept = [c for c in dict.fromkeys(ranges + joint) if c is not sympy.true]
     return (sympy.false,) if sympy.false in kept or _contradictory(kept) else tuple(kept)
 
 
@@ -109,7 +130,11 @@ def _has_degree(expression: Any, most: int) -> bool:
 
 
 def _contradictory(conditions: list[Any]) -> bool:
-    """Say whether the linear conditions alone already have no solution."""
+    """Say True only if the linear conditions alone certainly have no solution.
+
+    Rows g ≤ 0 contradict each other if some mix of them, with weights above 0, is a constant above 0. A
+    solver only suggests which rows to mix, since it takes a tiny coefficient for 0. The mix is found exactly.
+    """
     import sympy
     from scipy.optimize import linprog
 
@@ -124,10 +149,22 @@ def _contradictory(conditions: list[Any]) -> bool:
         return False
     symbols = sorted(set().union(*(gap.free_symbols for gap in gaps)), key=str)
     column = {symbol: i for i, symbol in enumerate(symbols)}
-    matrix = np.zeros((len(gaps), len(symbols) + 1))
-    for row, gap in zip(matrix, gaps, strict=True):
-        row[-1] = gap.xreplace(dict.fromkeys(gap.free_symbols, sympy.S.Zero))
-        for symbol in gap.free_symbols:
-            row[column[symbol]] = gap.coeff(symbol)
-    solution = linprog(np.zeros(len(symbols)), matrix[:, :-1], -matrix[:, -1], bounds=(None, None))
-    return bool(solution.status == _INFEASIBLE)
+    exact = np.zeros((len(gaps), len(symbols) + 1), dtype=object)
+    for row, gap in zip(exact, gaps, strict=True):
+        slopes = {column[symbol]: gap.coeff(symbol) for symbol in gap.free_symbols}
+        scale = max(map(abs, slopes.values()))
+        row[-1] = gap.xreplace(dict.fromkeys(gap.free_symbols, sympy.S.Zero)) / scale
+        row[list(slopes)] = [slope / scale for slope in slopes.values()]
+    matrix = to_floats(exact).T
+    matrix /= np.maximum(abs(matrix).max(axis=1, keepdims=True), 1e-300)
+    total = np.append(np.zeros(len(symbols)), 1)
+    mix = linprog(
+        -matrix[-1], A_eq=np.vstack([matrix[:-1], np.ones(len(gaps))]), b_eq=total, method="highs-ds"
+    )
+    if mix.x is None or mix.fun >= 0:
+        return False
+    rows = sympy.Matrix(exact[mix.x > 0])
+    return any(
+        all(weight >= 0 for weight in weights) and weights.dot(rows[:, -1]) > 0
+        for weights in rows[:, :-1].T.nullspace()
+    )

@@ -10,19 +10,22 @@ from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import TOLERANCE, BoolArray, IntArray
 from fuzzyquant.measures._base import Measure
-from fuzzyquant.measures._elements import as_subset
+from fuzzyquant.measures._elements import as_subset, bits
 from fuzzyquant.measures._numbers import (
     Numbers,
     clip_unit,
     frozen,
     gather,
-    is_exact,
+    has_symbols,
     like,
     read_numbers,
+    require_tolerance,
     show,
+    slack_for,
     to_floats,
 )
-from fuzzyquant.measures._violations import broken_rows, mu, read_table, table_violations
+from fuzzyquant.measures._transforms import sweep
+from fuzzyquant.measures._violations import broken_rows, mu, not_given, read_table, table_violations
 
 
 class TableMeasure(Measure):
@@ -37,12 +40,15 @@ class TableMeasure(Measure):
     ----------
     values : array_like of shape (..., 2**n), or mapping
         The values in the given `order`, or a mapping from subsets (tuples or frozensets of names or of
-        indices) to values, in which the empty set may be left out.
+        indices) to values, in which the empty set may be left out. Values may be sympy expressions.
     names : sequence of str, optional
         What the elements are called. A mapping's own names are taken in the order of its singletons.
     order : {"bitmask", "size"}
         By bitmask, bit i is element i: ∅, {0}, {1}, {0, 1}, {2}, … By size is the order of R's
         kappalab: ∅, {0}, {1}, {2}, {0, 1}, …
+    tolerance : float, optional
+        How large a fault is put down to rounding, as in a table that a solver or a paper gave. Such faults
+        are mended: the ends become 0 and 1, and a subset is raised to the highest of its own subsets.
 
     Raises
     ------
@@ -59,21 +65,33 @@ class TableMeasure(Measure):
         *,
         names: Iterable[str] | None = None,
         order: str = "bitmask",
+        tolerance: float | None = None,
     ) -> None:
+        require_tolerance(tolerance)
         raw = read_table(values, names, order)
         super().__init__(raw.n, raw.names)
+        if has_symbols(raw.values):
+            from fuzzyquant.measures._families import as_table
+
+            if raw.missing is not None:
+                absent = not_given(bits(int(raw.missing.argmax())), raw.names)
+                raise ValueError(f"Not a fuzzy measure: {absent}.{raw.hint}")
+            as_table(self, raw.values, raw.names)
+            return
         table = read_numbers(raw.values, name="values")
-        tolerance = 0 if is_exact(table) else TOLERANCE
+        mend = tolerance is not None
+        tolerance = slack_for(table, tolerance)
         broken = broken_rows(table, tolerance) | (raw.missing is not None)
         for row in map(tuple, np.argwhere(broken).tolist()):
             found, count = table_violations(table[row], self.names, tolerance, raw.missing)
             if found:
                 where = f" at {list(row)} in the batch" if row else ""
                 more = f" check_axioms lists all {count:,} violations." if count > 1 else ""
+                more += " If that is rounding, pass tolerance=." * bool(found[0].amount < 1e-3)
                 raise ValueError(f"Not a fuzzy measure{where}: {found[0]}.{raw.hint}{more}")
         table = clip_unit(table)
         table[..., 0], table[..., -1] = like([0, 1], table)
-        self._entries = frozen(table)
+        self._entries = frozen(sweep(table, np.maximum) if mend else table)
 
     def dual(self) -> TableMeasure:
         return self._map(lambda table: 1 - table[..., ::-1])

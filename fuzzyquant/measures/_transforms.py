@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fuzzyquant._arrays import IntArray
-from fuzzyquant.measures._numbers import Numbers, read_finite
+from fuzzyquant.measures._numbers import Numbers, as_expressions, has_symbols, read_finite
 
 #: The most elements for which a table is built: 2^24 floats take 134 MB.
 MAX_TABLE_ELEMENTS = 24
@@ -66,6 +66,10 @@ def sweep(table: Numbers, combine: np.ufunc) -> Numbers:
     return result
 
 
+def _read(values: ArrayLike, name: str) -> Numbers:
+    return (as_expressions if has_symbols(values) else read_finite)(values, name=name)
+
+
 def mobius_transform(table: ArrayLike) -> Numbers:
     """Return the Möbius terms of any set function: what each subset adds beyond its parts.
 
@@ -75,13 +79,13 @@ def mobius_transform(table: ArrayLike) -> Numbers:
     Parameters
     ----------
     table : array_like of shape (..., 2**n)
-        Values indexed by bitmask. Fractions give exact terms.
+        Values indexed by bitmask. Fractions give exact terms, and sympy symbols give expressions.
 
     Returns
     -------
     ndarray of shape (..., 2**n)
     """
-    return sweep(read_finite(table, name="table"), np.subtract)
+    return sweep(_read(table, "table"), np.subtract)
 
 
 def zeta_transform(terms: ArrayLike) -> Numbers:
@@ -99,4 +103,4 @@ def zeta_transform(terms: ArrayLike) -> Numbers:
     -------
     ndarray of shape (..., 2**n)
     """
-    return sweep(read_finite(terms, name="terms"), np.add)
+    return sweep(_read(terms, "terms"), np.add)

@@ -79,3 +79,27 @@ def test_wrong_sizes_are_errors_that_give_both():
             read(TABLE[1:])
     with pytest.raises(ValueError, match=r"3 entries.* 4 elements"):
         fq.choquet([1, 2, 3], fq.AdditiveMeasure([1, 1, 1, 1]))
+
+
+def test_a_rounded_table_is_accepted_within_a_tolerance_and_mended():
+    table = [0, 0.3, 0.5, 0.4999999995, 0.1, 0.6, 0.7, 0.9999999992]
+    with pytest.raises(ValueError, match="tolerance="):
+        fq.TableMeasure(table)
+    measure = fq.TableMeasure(table, tolerance=1e-9)
+    assert measure.to_table().tolist() == [0, 0.3, 0.5, 0.5, 0.1, 0.6, 0.7, 1]
+    with pytest.raises(ValueError, match="Not a fuzzy measure"):
+        fq.TableMeasure(table, tolerance=1e-10)
+
+
+@pytest.mark.parametrize("n", [3, None])
+@pytest.mark.parametrize("empty", [[0], []])
+def test_mobius_terms_by_size_may_stop_at_k(n, empty):
+    measure = fq.KAdditiveMeasure([*empty, 0.3, 0.25, 0.2, 0.15, -0.1, 0.2], n, order="size")
+    assert measure.mobius() == pytest.approx([0, 0.3, 0.25, 0.15, 0.2, -0.1, 0.2, 0])
+
+
+def test_mobius_terms_by_size_that_fit_several_sizes_or_none_are_refused():
+    with pytest.raises(ValueError, match="n = 4 or 5"):
+        fq.KAdditiveMeasure([0] + [1 / 15] * 15, order="size")
+    with pytest.raises(ValueError, match="no k for 3 elements"):
+        fq.KAdditiveMeasure([0.2] * 5, 3, order="size")
