@@ -30,9 +30,9 @@ from fuzzyquant.propositions import *  # noqa: F403
 from fuzzyquant.quantifiers import *  # noqa: F403
 from fuzzyquant.serialize import *  # noqa: F403
 from fuzzyquant.summaries import *  # noqa: F403
-from fuzzyquant.symbolic import Verdict
+from fuzzyquant.symbolic import Verdict, from_sympy
 
-__all__ = ["Verdict"]
+__all__ = ["Verdict", "from_sympy"]
 __all__ += hedges.__all__
 __all__ += integrals.__all__
 __all__ += learning.__all__

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
 
@@ -11,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import FloatArray, as_floats
-from fuzzyquant._numbers import Number, positive
+from fuzzyquant._numbers import Number
+from fuzzyquant._symbols import Parameter, Substitution, parameter
 from fuzzyquant.norms import Connective, conjunction, disjunction
 
 if TYPE_CHECKING:
@@ -41,13 +43,16 @@ class Expression(ABC):
     def _joined(self, other: Any, connective: Connective) -> Any: ...
 
     @abstractmethod
-    def _raised(self, exponent: Fraction) -> Any: ...
+    def _raised(self, exponent: Parameter) -> Any: ...
 
     @abstractmethod
     def _intensified(self) -> Any: ...
 
     @abstractmethod
     def _negated(self) -> Any: ...
+
+    @abstractmethod
+    def _substituted(self, change: Substitution) -> Any: ...
 
     @overload
     def __call__(self, x: float | Fraction) -> float: ...
@@ -62,7 +67,7 @@ class Expression(ABC):
                 array[array == np.float32(jump)] = jump
         return self._evaluate(array) if array.ndim else self._evaluate(array.reshape(1)).item()
 
-    def and_(self, other: Self, *, norm: str | Connective = "minimum") -> Self:
+    def and_(self, other: Self | str | Callable[[Any], Any], *, norm: str | Connective = "minimum") -> Self:
         """Return "this and the other", by any norm that `conjunction` takes. ``a & b`` is the minimum.
 
         >>> import fuzzyquant as fq
@@ -71,7 +76,7 @@ class Expression(ABC):
         """
         return self._joined(other, conjunction(norm))  # type: ignore[no-any-return]
 
-    def or_(self, other: Self, *, norm: str | Connective = "minimum") -> Self:
+    def or_(self, other: Self | str | Callable[[Any], Any], *, norm: str | Connective = "minimum") -> Self:
         """Return "this or the other", by the dual of the named norm. ``a | b`` is the maximum.
 
         >>> import fuzzyquant as fq
@@ -80,17 +85,17 @@ class Expression(ABC):
         """
         return self._joined(other, disjunction(norm))  # type: ignore[no-any-return]
 
-    def __and__(self, other: Self) -> Self:
+    def __and__(self, other: Self | str | Callable[[Any], Any]) -> Self:
         return self.and_(other)
 
-    def __or__(self, other: Self) -> Self:
+    def __or__(self, other: Self | str | Callable[[Any], Any]) -> Self:
         return self.or_(other)
 
     def __invert__(self) -> Self:
         return self._negated()  # type: ignore[no-any-return]
 
     def __pow__(self, exponent: Number) -> Self:
-        return self._raised(positive(exponent, "A hedge's exponent"))  # type: ignore[no-any-return]
+        return self._raised(parameter(exponent, "A hedge's exponent", above_zero=True))  # type: ignore[no-any-return]
 
     def __bool__(self) -> NoReturn:
         raise TypeError(f"{self!r} has no truth value. Write &, | and ~ in place of and, or and not.")
@@ -98,6 +103,19 @@ class Expression(ABC):
     def __getstate__(self) -> dict[str, Any]:
         # Leaving the caches out makes a pickle, and any hash of it, the same before and after use.
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}  # type: ignore[arg-type]
+
+    def subs(self, values: Mapping[Any, Any]) -> Self:
+        """Return it with numbers, or other expressions, in place of symbols. A key is a symbol or its name.
+
+        >>> import fuzzyquant as fq, sympy
+        >>> a, b = sympy.symbols("a b")
+        >>> fq.ramp(a, b).subs({a: 0.3})
+        ramp(0.3, b)
+
+        Values that put a shape's points out of rising order are refused.
+        """
+        change = Substitution(values)
+        return self._substituted(change) if self._tree._symbols else self
 
     def alpha_cut(
         self, level: Number, *, within: tuple[float, float] | None = None
@@ -122,7 +140,7 @@ class Expression(ABC):
             under a `custom` function, where they are found by bisection from a grid and can miss an
             interval narrower than the grid.
         """
-        from fuzzyquant.membership._cuts import alpha_cut
+        from fuzzyquant.symbolic._cuts import alpha_cut
 
         return alpha_cut(self._tree, level, self._domain, within)
 
@@ -154,9 +172,9 @@ class Expression(ABC):
         Where two curves cross at a point that is not rational, the piece keeps its Min or Max. A
         membership function with one formula for all x gives that formula alone.
         """
-        from fuzzyquant.symbolic._export import to_piecewise
+        from fuzzyquant.symbolic._compose import to_sympy
 
-        return to_piecewise(self._tree, self._domain, symbol)
+        return to_sympy(self._tree, self._domain, symbol)
 
     def to_latex(self) -> str:
         r"""Return the exact formula as LaTeX, without delimiters. Notebooks display it.
@@ -174,4 +192,7 @@ class Expression(ABC):
         printer.text(repr(self))
 
     def _repr_latex_(self) -> str | None:
-        return None if self._tree._opaque else rf"$\displaystyle {self.to_latex()}$"
+        try:
+            return rf"$\displaystyle {self.to_latex()}$"
+        except ValueError:  # it has no formula, so a notebook shows its repr
+            return None

@@ -18,11 +18,13 @@ _HEDGE_NAMES = {exponent: name for name, exponent in HEDGES.items()}
 _OR = r" \| | or[ \[]"
 _BINARY = rf" & | and[ \[]|{_OR}"
 _ANY_OPERATOR = rf"{_BINARY}|~|\*\*|\^"
-_PREFIX = r"^(not|very|somewhat|extremely|definitely|antonym of|dual of) "
+_PREFIX = r"^(not|very|somewhat|extremely|definitely|normalized|antonym of|dual of) "
 
 
 def _grouped(text: str, looser: str) -> str:
     """Parenthesise the text if it has one of the looser operators outside all parentheses."""
+    if not re.search(looser, text):
+        return text
     depth, outside = 0, []
     for character in text:
         depth += (character == "(") - (character == ")")
@@ -41,6 +43,10 @@ def abridged(items: Sequence[Any], limit: int = 12) -> str:
     return ", ".join(printable(item) for item in items[:limit]) + more
 
 
+def _exponent(text: str, exponent: Any) -> str:
+    return text if isinstance(exponent, Fraction) or text.isidentifier() else f"({text})"
+
+
 def code_not(operand: str) -> str:
     return f"~{_grouped(operand, _BINARY)}"
 
@@ -49,10 +55,10 @@ def code_method(operand: str, call: str) -> str:
     return f"{_grouped(operand, _ANY_OPERATOR)}.{call}"
 
 
-def code_power(operand: str, exponent: Fraction) -> str:
+def code_power(operand: str, exponent: Any) -> str:
     if exponent in _HEDGE_NAMES:
         return f"{_HEDGE_NAMES[exponent]}({operand})"
-    return f"{_grouped(operand, _ANY_OPERATOR)} ** {as_code(exponent)}"
+    return f"{_grouped(operand, _ANY_OPERATOR)} ** {_exponent(as_code(exponent), exponent)}"
 
 
 def code_join(left: str, right: str, connective: Connective) -> str:
@@ -68,10 +74,10 @@ def phrase_prefix(word: str, operand: str) -> str:
     return f"{word} {_grouped(operand, _BINARY)}"
 
 
-def phrase_power(operand: str, exponent: Fraction) -> str:
+def phrase_power(operand: str, exponent: Any) -> str:
     if exponent in _HEDGE_NAMES:
         return phrase_prefix(_HEDGE_NAMES[exponent], operand)
-    return f"{_grouped(operand, f'{_ANY_OPERATOR}|{_PREFIX}')}^{as_text(exponent)}"
+    return f"{_grouped(operand, f'{_ANY_OPERATOR}|{_PREFIX}')}^{_exponent(as_text(exponent), exponent)}"
 
 
 def phrase_join(left: str, right: str, connective: Connective) -> str:

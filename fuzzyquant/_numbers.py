@@ -17,8 +17,11 @@ NUMERAL = r"-?(?:\d{1,700}/\d{1,700}|(?:\d{1,400}(?:\.\d{1,400})?|\.\d{1,400})(?
 
 def exact(value: Any, name: str) -> Fraction:
     """Return a finite number as a fraction, reading a float by its decimal text."""
+    if getattr(value, "is_number", False) and value.is_real and not value.is_Rational:  # sympy's π or √2
+        value = float(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
-        raise TypeError(f"{name} must be a number, not {value!r}.")
+        hint = " Only the linear shapes, powers and mixtures take symbols." * hasattr(value, "free_symbols")
+        raise TypeError(f"{name} must be a number, not {value!r}.{hint}")
     try:
         finite = math.isfinite(value)
     except OverflowError:
@@ -52,11 +55,11 @@ def plain(number: Fraction) -> int | float | Fraction:
     return float(number) if Fraction(str(float(number))) == number else number
 
 
-def as_code(*values: Fraction) -> str:
+def as_code(*values: Any) -> str:
     """Write numbers as Python arguments: ``0.3, Fraction(1, 3)``."""
-    return ", ".join(repr(plain(value)) for value in values)
+    return ", ".join(repr(plain(value) if isinstance(value, Fraction) else value) for value in values)
 
 
-def as_text(number: Fraction) -> str:
+def as_text(number: Any) -> str:
     """Write a numeral: ``0.3`` or ``1/3``."""
-    return str(plain(number))
+    return str(plain(number) if isinstance(number, Fraction) else number)

@@ -1,4 +1,4 @@
-"""Conjunctions (t-norms and two means) and the disjunctions that are their De Morgan duals."""
+"""Conjunctions (t-norms and two means), their De Morgan duals, and their implications."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from fuzzyquant._arrays import TOLERANCE, FloatArray, as_floats, within
 from fuzzyquant._numbers import Number, as_code, as_text, exact, from_text, positive
 from fuzzyquant._tables import matched
 
-__all__ = ["Connective", "conjunction", "disjunction"]
+__all__ = ["Connective", "conjunction", "disjunction", "implication"]
 
 #: The connectives that are not t-norms.
 MEANS = ("harmonic", "geometric")
@@ -31,6 +31,10 @@ def _lukasiewicz(a: FloatArray, b: FloatArray) -> FloatArray:
 
 def _drastic(a: FloatArray, b: FloatArray) -> FloatArray:
     return np.minimum(a, b) * (np.maximum(a, b) >= 1 - TOLERANCE)
+
+
+def _nilpotent(a: FloatArray, b: FloatArray) -> FloatArray:
+    return np.minimum(a, b) * ((a + b > 1 + TOLERANCE) | (np.maximum(a, b) >= 1))
 
 
 def _hamacher(a: FloatArray, b: FloatArray, gamma: float) -> FloatArray:
@@ -62,13 +66,34 @@ _FORMULAS: dict[str, Callable[..., FloatArray]] = {
     "product": np.multiply,
     "lukasiewicz": _lukasiewicz,
     "drastic": _drastic,
+    "nilpotent": _nilpotent,
     "hamacher": _hamacher,
     "yager": _yager,
     "harmonic": _harmonic,
     "geometric": _geometric,
 }
 _DEFAULT_PARAMETERS = {"hamacher": Fraction(0), "yager": Fraction(2)}
-_ALIASES = {"min": "minimum", "max": "minimum", "maximum": "minimum", "łukasiewicz": "lukasiewicz"}
+_ALIASES = {
+    "min": "minimum",
+    "max": "minimum",
+    "maximum": "minimum",
+    "łukasiewicz": "lukasiewicz",
+    "godel": "minimum",
+    "gödel": "minimum",
+    "goedel": "minimum",
+}
+# Where T(a, 1) is above b, the greatest c with T(a, c) ≤ b.
+_RESIDUA: dict[str, Callable[..., FloatArray]] = {
+    "minimum": lambda a, b: b,
+    "product": lambda a, b: b / a,
+    "lukasiewicz": lambda a, b: 1 - a + b,
+    "drastic": lambda a, b: np.where(a >= 1 - TOLERANCE, b, 1.0),
+    "nilpotent": lambda a, b: np.maximum(1 - a, b),
+    "hamacher": lambda a, b, gamma: b * (a + gamma * (1 - a)) / (a - b * (1 - gamma) * (1 - a)),
+    "yager": lambda a, b, p: 1 - (1 - b) * (1 - ((1 - a) / (1 - b)) ** p) ** (1 / p),
+    "harmonic": lambda a, b: b * (a / (2 * a - b)),
+    "geometric": lambda a, b: b * (b / a),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,7 +155,8 @@ def conjunction(name: str | Connective = "minimum", *, parameter: Number | None 
     Parameters
     ----------
     name : str
-        A t-norm: "minimum" (or "min"), "product", "lukasiewicz", "drastic", "hamacher" or "yager".
+        A t-norm: "minimum" (or "min" or "godel"), "product", "lukasiewicz", "drastic", "nilpotent",
+        "hamacher", "einstein" (which is "hamacher(2)") or "yager".
         Or a mean, which is softer and not associative: "harmonic" or "geometric".
     parameter : number, optional
         Hamacher's γ ≥ 0 (by default 0) or Yager's p > 0 (by default 2). It may also be written in
@@ -158,15 +184,60 @@ def disjunction(name: str | Connective = "minimum", *, parameter: Number | None 
     return Connective(*_family(name, parameter), disjunctive=True)
 
 
+def implication(
+    name: str | Connective = "minimum", *, parameter: Number | None = None, kind: str = "residual"
+) -> Callable[[ArrayLike, ArrayLike], FloatArray]:
+    """Return a fuzzy "if a then b" for a conjunction T: a vectorised function of two arrays of degrees.
+
+    >>> implication("product")([0.5, 0.25], 0.25)
+    array([0.5, 1. ])
+    >>> implication("product", kind="strong")([0.5, 0.25], 0.25)
+    array([0.625 , 0.8125])
+
+    Parameters
+    ----------
+    name, parameter
+        As for `conjunction`.
+    kind : {"residual", "strong"}
+        The residual implication is the greatest c with T(a, c) ≤ b: Gödel's for "minimum", and Goguen's
+        for "product". The strong one is "not a, or b": Kleene and Dienes's, and Reichenbach's.
+    """
+    if kind not in ("residual", "strong"):
+        raise ValueError(f"kind is {kind!r}, but it must be 'residual' or 'strong'.")
+    return _Implication(conjunction(name, parameter=parameter), kind)
+
+
+@dataclass(frozen=True, repr=False)
+class _Implication:
+    norm: Connective
+    kind: str
+
+    def __call__(self, a: ArrayLike, b: ArrayLike) -> FloatArray:
+        a, b = _read_pair(a, b)
+        if self.kind == "strong":
+            return disjunction(self.norm)._apply(1 - a, b)
+        extra = () if self.norm.parameter is None else (float(self.norm.parameter),)
+        # A mean of a and 1 is above a, so b must reach that mean, and not just a, to allow every c.
+        whole = self.norm._apply(a, np.ones(()))
+        with np.errstate(all="ignore"):
+            found = np.where(whole <= b + TOLERANCE * whole, 1.0, _RESIDUA[self.norm.name](a, b, *extra))
+        return np.where(np.isnan(a + b), np.nan, found.clip(0.0, 1.0))[()]
+
+    def __repr__(self) -> str:
+        return f"implication({str(self.norm)!r}, kind={self.kind!r})"
+
+
 def _family(name: str | Connective, parameter: Number | None) -> tuple[str, Fraction | None]:
     match = re.fullmatch(r"(\w+)\s*(?:\((.*)\))?", str(name).strip().lower())
     family = _ALIASES.get(match[1], match[1]) if match else None
-    if match is None or family not in _FORMULAS:
-        raise ValueError(f"Unknown norm {name!r}. Choose from: {', '.join(_FORMULAS)}.")
+    if match is None or family is None or family not in (*_FORMULAS, "einstein"):
+        raise ValueError(f"Unknown norm {name!r}. Choose from: {', '.join(_FORMULAS)}, einstein, godel.")
     if match[2] is not None:
         if parameter is not None:
             raise ValueError(f"{name!r} already has a parameter. Give it only once.")
         parameter = from_text(match[2].strip())
+    if parameter is None and family == "einstein":
+        return "hamacher", Fraction(2)
     if parameter is None:
         return family, _DEFAULT_PARAMETERS.get(family)
     if family == "yager":

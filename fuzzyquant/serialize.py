@@ -1,25 +1,31 @@
-"""JSON for membership functions, quantifiers and measures, read through a closed table of node types."""
+"""JSON for shapes, quantifiers, measures and linguistic variables, read through a closed table of nodes."""
 
 from __future__ import annotations
 
 import dataclasses
 import json
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from fuzzyquant import membership
-from fuzzyquant._numbers import from_text, plain
+from fuzzyquant._numbers import exact, from_text, plain
+from fuzzyquant._symbols import refuse_symbols
 from fuzzyquant.hedges import intensify
 from fuzzyquant.measures import Measure
 from fuzzyquant.membership import Membership, _linear, _smooth, _tree
 from fuzzyquant.norms import conjunction, disjunction
 from fuzzyquant.quantifiers import Quantifier, _named
+from fuzzyquant.summaries import LinguisticVariable
 
 __all__ = ["from_json", "to_json"]
 
 FORMAT = "fuzzyquant"
-VERSION = 1
+#: The newest version. A document is marked with the oldest that has all its parts, so old releases read it.
+VERSION = 2
 MAX_DEPTH = 100
 
 # For each type: its class, and the checked constructor that takes the class's fields in order.
@@ -34,19 +40,24 @@ _NODES: dict[str, tuple[type[Any], Callable[..., Membership]]] = {
     "not": (_tree.Not, Membership.__invert__),
     "power": (_tree.Power, Membership.__pow__),
     "intensify": (_tree.Intensified, intensify),
+    "rescaled": (_tree.Rescaled, lambda f, a, b: _tree.Rescaled(f, exact(a, "zero_at"), exact(b, "one_at"))),
+    "mixture": (_tree.Mixture, _tree.mixed),
 }
 _TYPES = {cls: name for name, (cls, _) in _NODES.items()}
 _JOINS = {"and": conjunction, "or": disjunction}
 _NAMED = {value.name: value for value in vars(_named).values() if isinstance(value, Quantifier)}
 
 
-def to_json(value: Membership | Quantifier | Measure, *, indent: int | None = None) -> str:
+def to_json(
+    value: Membership | Quantifier | Measure | LinguisticVariable, *, indent: int | None = None
+) -> str:
     """Return JSON text that `from_json` reads back as an equal value.
 
     >>> to_json(membership.ramp(0.3, 0.8))
     '{"format": "fuzzyquant", "version": 1, "membership": {"type": "ramp", "start": 0.3, "end": 0.8}}'
 
-    Raises ValueError for a value that holds your own function, or that is over 100 nodes deep.
+    Raises ValueError for a value that holds symbols, your own function or a curved sympy formula, or
+    that is over 100 nodes deep.
     """
     body: dict[str, Any]
     if isinstance(value, Membership):
@@ -57,13 +68,27 @@ def to_json(value: Membership | Quantifier | Measure, *, indent: int | None = No
         from fuzzyquant.measures._json import encode
 
         body = {"measure": encode(value, _encode_quantifier)}
+    elif isinstance(value, LinguisticVariable):
+        body = {"variable": _encode_variable(value)}
     else:
-        raise TypeError(f"to_json takes a membership function, a quantifier or a measure, not {value!r}.")
-    return json.dumps({"format": FORMAT, "version": VERSION, **body}, indent=indent, allow_nan=False)
+        raise TypeError(
+            f"to_json takes a membership function, a quantifier, a measure or a variable, not {value!r}."
+        )
+    version = 2 if "variable" in body or _has_newer_node(body) else 1
+    return json.dumps({"format": FORMAT, "version": version, **body}, indent=indent, allow_nan=False)
+
+
+def _has_newer_node(data: Any) -> bool:
+    """Say whether some node is one that version 1 lacks."""
+    return isinstance(data, dict) and (
+        data.get("type") in ("rescaled", "mixture")
+        or data.get("norm") == "nilpotent"
+        or any(map(_has_newer_node, data.values()))
+    )
 
 
 def from_json(text: str | bytes) -> Any:
-    """Return the membership function, quantifier or measure that JSON text describes.
+    """Return the membership function, quantifier, measure or linguistic variable that JSON text describes.
 
     >>> import fuzzyquant as fq
     >>> from_json(to_json(fq.very(fq.most))) == fq.very(fq.most)
@@ -81,10 +106,10 @@ def from_json(text: str | bytes) -> Any:
         raise ValueError(f"Not valid JSON: {error}.") from None
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
         raise ValueError(f'Not written by to_json: the JSON lacks "format": "{FORMAT}".')
-    if (version := document.pop("version", None)) != VERSION:
+    if (version := document.pop("version", None)) not in range(1, VERSION + 1):
         advice = " Upgrade fuzzyquant." if isinstance(version, int) and version > VERSION else ""
         raise ValueError(
-            f"The JSON has format version {version!r}, and this release reads {VERSION}.{advice}"
+            f"The JSON has format version {version!r}, and this release reads 1 to {VERSION}.{advice}"
         )
     match list(document.items()):
         case [("membership", data)]:
@@ -95,7 +120,63 @@ def from_json(text: str | bytes) -> Any:
             from fuzzyquant.measures._json import decode
 
             return decode(data, _decode_quantifier)
-    raise ValueError(f"Expected one of membership, quantifier and measure, but found {list(document)}.")
+        case [("variable", data)]:
+            return _decode_variable(data)
+    raise ValueError(
+        f"Expected one of membership, quantifier, measure and variable, but found {list(document)}."
+    )
+
+
+def _scalar(value: Any, where: str) -> Any:
+    """Return text, a Boolean or a finite number as JSON holds it, and refuse anything else."""
+    found = value.item() if isinstance(value, np.generic) and value.dtype.kind not in "mM" else value
+    if isinstance(found, str | int) or (isinstance(found, float) and math.isfinite(found)):
+        return found
+    raise ValueError(f"{where}: {value!r:.60} is not text, true, false or a finite number, as JSON needs.")
+
+
+def _encode_variable(variable: LinguisticVariable) -> dict[str, Any]:
+    def term(word: str, meaning: Any) -> dict[str, Any]:
+        if isinstance(meaning, Membership):
+            return {"word": word, "membership": _encode_node(meaning, 1)}
+        return {"word": word, "values": sorted((_scalar(v, f"The term {word!r}") for v in meaning), key=repr)}
+
+    return {
+        "name": _scalar(variable.name, "The variable's name"),
+        "adjective": bool(variable.adjective),
+        "predicate": variable.predicate,
+        "terms": [term(*item) for item in variable.terms.items()],
+    }
+
+
+def _decode_variable(data: Any) -> LinguisticVariable:
+    name, adjective, predicate, listed = _fields(
+        data, ["name", "adjective", "predicate", "terms"], "variable"
+    )
+    if not (isinstance(adjective, bool) and isinstance(predicate, str | None) and isinstance(listed, list)):
+        raise ValueError(
+            "variable: adjective must be true or false, predicate text or null, and terms a list."
+        )
+    terms: dict[str, Any] = {}
+    for index, term in enumerate(listed):
+        where, key = (
+            f"variable.terms[{index}]",
+            "values" if isinstance(term, dict) and "values" in term else "membership",
+        )
+        word, meaning = _fields(term, ["word", key], where)
+        if not isinstance(word, str) or word in terms:
+            raise ValueError(f"{where}: each word must be text, and differ from the others.")
+        if key == "membership":
+            terms[word] = _decode_node(meaning, f"{where}.membership", 1)
+        else:
+            terms[word] = [_scalar(value, where) for value in _listed(meaning, f"{where}.values")]
+    return LinguisticVariable(_scalar(name, "variable.name"), terms, adjective=adjective, predicate=predicate)
+
+
+def _listed(data: Any, where: str) -> list[Any]:
+    if not isinstance(data, list):
+        raise ValueError(f"{where}: expected a list, but found {data!r:.60}.")
+    return data
 
 
 def _encode_quantifier(quantifier: Quantifier) -> dict[str, Any]:
@@ -121,6 +202,8 @@ def _encode_node(node: Any, depth: int) -> dict[str, Any]:
             return str(value) if isinstance(number := plain(value), Fraction) else number
         return value
 
+    if node._symbols:
+        refuse_symbols(node, node._symbols)
     if depth > MAX_DEPTH:
         raise ValueError(f"The expression is more than {MAX_DEPTH} deep, which is the limit for JSON.")
     if isinstance(node, _tree.Join):
@@ -129,7 +212,7 @@ def _encode_node(node: Any, depth: int) -> dict[str, Any]:
         return {"type": kind, "norm": str(node.connective), **sides}
     if type(node) not in _TYPES:
         raise ValueError(
-            f"{node!r} is your own function, which cannot be saved as JSON. "
+            f"{node!r} is your own function or formula, which cannot be saved as JSON. "
             "Build it from the shapes, or approximate it with piecewise_linear."
         )
     fields = {field.name: encode(getattr(node, field.name)) for field in dataclasses.fields(node)}
@@ -146,11 +229,14 @@ def _decode_node(data: Any, where: str, depth: int) -> Membership:
     if kind in _NODES:
         names = [field.name for field in dataclasses.fields(_NODES[kind][0])]
     fields = dict(zip(names, _fields(data, ["type", *names], where)[1:], strict=True))
-    operands = [
+    operands: list[Any] = [
         _decode_node(fields.pop(name), f"{where}.{name}", depth + 1)
         for name in names
         if name in ("operand", "left", "right")
     ]
+    if "operands" in fields:
+        listed = enumerate(_listed(fields.pop("operands"), f"{where}.operands"))
+        operands.append([_decode_node(each, f"{where}.operands[{i}]", depth + 1) for i, each in listed])
     try:
         if kind in _JOINS:
             return _tree.Join(operands[0], operands[1], _JOINS[kind](fields["norm"]))

@@ -15,6 +15,24 @@ from fuzzyquant._numbers import as_text
 from fuzzyquant.membership._tree import Membership
 
 
+def checked_degrees(
+    shape: Membership, function: Callable[[FloatArray], ArrayLike], x: FloatArray
+) -> FloatArray:
+    """Call a function on the points that are not NaN, and see that it gives a degree for each."""
+    known = ~np.isnan(x)
+    points = x[known]
+    values = as_floats(function(points.copy()), name="The results of your function")
+    if values.shape != points.shape:
+        raise ValueError(f"{shape!r} must give one degree a point: {points.shape} gave {values.shape}.")
+    if (bad := ~((values >= -TOLERANCE) & (values <= 1 + TOLERANCE))).any():
+        raise ValueError(
+            f"{shape!r} gave {values[bad][0]} at {points[bad][0]}, but a degree must lie in [0, 1]."
+        )
+    degrees = np.full(x.shape, np.nan)
+    degrees[known] = values.clip(0.0, 1.0)
+    return degrees
+
+
 @dataclass(frozen=True, repr=False)
 class Custom(Membership):
     """The function at ``offset + sign·x``, which lets an antonym reflect it."""
@@ -29,23 +47,14 @@ class Custom(Membership):
         return True
 
     def _evaluate(self, x: FloatArray) -> FloatArray:
-        known = ~np.isnan(x)
-        points = float(self.offset) + self.sign * x[known]
+        return checked_degrees(self, self._called, float(self.offset) + self.sign * x)
+
+    def _called(self, points: FloatArray) -> ArrayLike:
         try:
-            result = self.function(points.copy())
+            return self.function(points)
         except (TypeError, ValueError) as error:
             error.add_note(f"{self!r} is called on an array. Wrap a function of one number in np.vectorize.")
             raise
-        values = as_floats(result, name=f"The results of {self!r}")
-        if values.shape != points.shape:
-            raise ValueError(f"{self!r} must give one degree a point: {points.shape} gave {values.shape}.")
-        if (bad := ~((values >= -TOLERANCE) & (values <= 1 + TOLERANCE))).any():
-            raise ValueError(
-                f"{self!r} gave {values[bad][0]} at {points[bad][0]}, but a degree must lie in [0, 1]."
-            )
-        degrees = np.full(x.shape, np.nan)
-        degrees[known] = values.clip(0.0, 1.0)
-        return degrees
 
     def _reflected(self, total: Fraction) -> Membership:
         return replace(self, offset=self.offset + self.sign * total, sign=-self.sign)

@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
 
 from fuzzyquant._arrays import TOLERANCE, FloatArray
-from fuzzyquant._numbers import Number, as_code, as_text, exact
+from fuzzyquant._numbers import Number, as_code, as_text
+from fuzzyquant._symbols import Parameter, Substitution, certain_sign, parameter, symbols_in
+from fuzzyquant.membership._family import Family
 from fuzzyquant.membership._tree import Membership
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
@@ -42,7 +44,7 @@ def slack(jump: float) -> float:
 
 
 def _require_span(first: Fraction, last: Fraction) -> None:
-    if math.isinf(float(last) - float(first)):
+    if not symbols_in(first, last) and math.isinf(float(last) - float(first)):
         raise ValueError(f"{float(first)} and {float(last)} are too far apart for a float.")
 
 
@@ -55,9 +57,20 @@ def _knots_through(points: Iterable[tuple[Fraction, Fraction]]) -> tuple[Knot, .
 class Linear(Membership):
     """Straight lines between knots, and level beyond the first and the last."""
 
+    #: Whether two points with different symbols for x may yet have the same x.
+    _may_stand_upright: ClassVar[bool] = False
+
     @property
     @abstractmethod
-    def _knots(self) -> tuple[Knot, ...]: ...
+    def _points(self) -> Sequence[tuple[Parameter, Parameter]]:
+        """The (x, degree) of each corner, in the order of the parameters."""
+
+    @cached_property
+    def _knots(self) -> tuple[Knot, ...]:
+        return _knots_through(self._points)
+
+    def _reflected_family(self, total: Fraction) -> Membership:
+        return Family(cast(Linear, self._reflected(total)))
 
     @cached_property
     def _table(self) -> tuple[FloatArray, FloatArray, list[tuple[float, float]]]:
@@ -97,7 +110,17 @@ class Ramp(Linear):
 
     @cached_property
     def _knots(self) -> tuple[Knot, ...]:
-        return _knots_through(sorted([(self.start, _ZERO), (self.end, _ONE)]))
+        return _knots_through(sorted(self._points))
+
+    @property
+    def _points(self) -> Sequence[tuple[Parameter, Parameter]]:
+        return (self.start, _ZERO), (self.end, _ONE)
+
+    def _reflected_family(self, total: Fraction) -> Membership:
+        return ~Family(Ramp(total - self.end, total - self.start))
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return ramp(change(self.start), change(self.end))
 
     @cached_property
     def _line(self) -> tuple[bool, FloatArray, FloatArray]:
@@ -131,6 +154,13 @@ class Step(Linear):
     def _knots(self) -> tuple[Knot, ...]:
         return (Knot(self.at, Fraction(not self.rising), Fraction(self.inclusive), Fraction(self.rising)),)
 
+    @property
+    def _points(self) -> Sequence[tuple[Parameter, Parameter]]:
+        return (self.at, Fraction(not self.rising)), (self.at, Fraction(self.rising))
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return step(change(self.at), rising=self.rising, inclusive=self.inclusive)
+
     @cached_property
     def _edge(self) -> float:
         at = float(self.at)
@@ -158,9 +188,14 @@ class Trapezoid(Linear):
     c: Fraction
     d: Fraction
 
-    @cached_property
-    def _knots(self) -> tuple[Knot, ...]:
-        return _knots_through([(self.a, _ZERO), (self.b, _ONE), (self.c, _ONE), (self.d, _ZERO)])
+    _may_stand_upright = True
+
+    @property
+    def _points(self) -> Sequence[tuple[Parameter, Parameter]]:
+        return (self.a, _ZERO), (self.b, _ONE), (self.c, _ONE), (self.d, _ZERO)
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return trapezoid(*(change(x) for x, _ in self._points))
 
     def _reflected(self, total: Fraction) -> Membership:
         return Trapezoid(total - self.d, total - self.c, total - self.b, total - self.a)
@@ -175,9 +210,12 @@ class Trapezoid(Linear):
 class PiecewiseLinear(Linear):
     points: tuple[tuple[Fraction, Fraction], ...]
 
-    @cached_property
-    def _knots(self) -> tuple[Knot, ...]:
-        return _knots_through(self.points)
+    @property
+    def _points(self) -> Sequence[tuple[Parameter, Parameter]]:
+        return self.points
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return piecewise_linear(map(change, point) for point in self.points)
 
     def _reflected(self, total: Fraction) -> Membership:
         return PiecewiseLinear(tuple((total - x, y) for x, y in reversed(self.points)))
@@ -191,8 +229,14 @@ def ramp(start: Number, end: Number) -> Membership:
 
     >>> ramp(170, 190)(185), ramp(190, 170)(185)
     (0.75, 0.25)
+
+    With sympy symbols it is taken to rise, unless it evidently falls. ``~ramp(a, b)`` is the falling one.
     """
-    shape = Ramp(exact(start, "start"), exact(end, "end"))
+    shape = Ramp(parameter(start, "start"), parameter(end, "end"))
+    if symbols_in(start, end):
+        if (way := certain_sign(shape.end - shape.start)) == 0:
+            raise ValueError(f"start and end must differ, but both are {start}. For a jump, use step.")
+        return ~Family(Ramp(shape.end, shape.start)) if way == -1 else Family(shape)
     _require_span(shape.start, shape.end)
     if float(shape.start) == float(shape.end):
         raise ValueError(
@@ -213,7 +257,7 @@ def step(at: Number, *, rising: bool = True, inclusive: bool = True) -> Membersh
     for name, flag in (("rising", rising), ("inclusive", inclusive)):
         if not isinstance(flag, bool | np.bool_):
             raise TypeError(f"{name} must be True or False, not {flag!r}.")
-    return Step(exact(at, "at"), bool(rising), bool(inclusive))
+    return _or_family(Step(parameter(at, "at"), bool(rising), bool(inclusive)))
 
 
 def triangle(a: Number, b: Number, c: Number) -> Membership:
@@ -225,7 +269,7 @@ def triangle(a: Number, b: Number, c: Number) -> Membership:
     A side may be vertical, and the degree on it is then 1.
     """
     left, peak, right = _corners("triangle", a=a, b=b, c=c)
-    return Trapezoid(left, peak, peak, right)
+    return _or_family(Trapezoid(left, peak, peak, right))
 
 
 def trapezoid(a: Number, b: Number, c: Number, d: Number) -> Membership:
@@ -236,12 +280,16 @@ def trapezoid(a: Number, b: Number, c: Number, d: Number) -> Membership:
 
     A side may be vertical, and the degree on it is then 1.
     """
-    return Trapezoid(*_corners("trapezoid", a=a, b=b, c=c, d=d))
+    return _or_family(Trapezoid(*_corners("trapezoid", a=a, b=b, c=c, d=d)))
 
 
-def _corners(shape: str, **named: Number) -> list[Fraction]:
-    corners = [exact(value, name) for name, value in named.items()]
-    if corners != sorted(corners) or corners[0] == corners[-1]:
+def _or_family(shape: Linear) -> Membership:
+    return Family(shape) if any(symbols_in(*point) for point in shape._points) else shape
+
+
+def _corners(shape: str, **named: Number) -> list[Parameter]:
+    corners = [parameter(value, name) for name, value in named.items()]
+    if (not symbols_in(*corners) and corners != sorted(corners)) or corners[0] == corners[-1]:
         raise ValueError(f"{shape}({as_code(*corners)}) needs {' ≤ '.join(named)}, and some width.")
     _require_span(corners[0], corners[-1])
     return corners
@@ -261,16 +309,16 @@ def piecewise_linear(points: Iterable[Iterable[Number]]) -> Membership:
     read: list[tuple[Fraction, Fraction]] = []
     for index, point in enumerate(points):
         where = f"points[{index}]"
-        pair = [exact(value, where) for value in point] if isinstance(point, Iterable) else []
+        pair = [parameter(value, where) for value in point] if isinstance(point, Iterable) else []
         if len(pair) != 2:
             raise ValueError(f"{where} is {point!r}, but a point is a pair (x, degree).")
         x, degree = pair
-        if not 0 <= degree <= 1:
+        if -1 in (certain_sign(degree), certain_sign(1 - degree)):
             raise ValueError(f"{where} has the degree {as_text(degree)}, but a degree must lie in [0, 1].")
-        if read and x < read[-1][0]:
+        if read and certain_sign(x - read[-1][0]) == -1:
             raise ValueError(f"{where} has x = {as_text(x)}, after {as_text(read[-1][0])}. Sort the points.")
         read.append((x, degree))
     if len(read) < 2:
         raise ValueError(f"piecewise_linear needs at least two points, and got {len(read)}.")
     _require_span(read[0][0], read[-1][0])
-    return PiecewiseLinear(tuple(read))
+    return _or_family(PiecewiseLinear(tuple(read)))

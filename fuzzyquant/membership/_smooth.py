@@ -104,7 +104,7 @@ def sigmoid(center: Number, slope: Number) -> Membership:
     >>> sigmoid(0, 2)([0, 1]).round(4)
     array([0.5   , 0.8808])
 
-    It reaches neither 0 nor 1. For a smooth regular quantifier, use `s_curve`.
+    It reaches neither 0 nor 1. For a regular quantifier, use `Quantifier.normalized`, or `s_curve`.
     """
     shape = Sigmoid(exact(center, "center"), exact(slope, "slope"))
     if float(shape.slope) == 0:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -15,7 +15,15 @@ import numpy as np
 from fuzzyquant import _notation
 from fuzzyquant._arrays import FloatArray
 from fuzzyquant._expression import Expression
-from fuzzyquant.norms import Connective
+from fuzzyquant._numbers import as_code
+from fuzzyquant._symbols import Parameter, Substitution, certain_sign, parameter, refuse_symbols, symbols_in
+from fuzzyquant.norms import MEANS, Connective
+
+#: How deep an expression may be, and how many parts it may have, counting each use of a part.
+MAX_DEPTH = 200
+MAX_PARTS = 20_000
+# A longer chain of one associative connective is regrouped as a balanced tree.
+_LONGEST_CHAIN = 100
 
 
 class Membership(Expression):
@@ -45,9 +53,37 @@ class Membership(Expression):
         return ()
 
     @property
+    def _parameters(self) -> tuple[Parameter, ...]:
+        """Those of its own parameters that may hold symbols."""
+        return ()
+
+    @cached_property
+    def _symbols(self) -> frozenset[Any]:
+        return symbols_in(*self._parameters).union(*(operand._symbols for operand in self._operands))
+
+    @cached_property
+    def _extent(self) -> tuple[int, int]:
+        """Its depth, and the number of its parts."""
+        inner = [operand._extent for operand in self._operands]
+        return 1 + max((depth for depth, _ in inner), default=0), 1 + sum(parts for _, parts in inner)
+
+    @property
     def _opaque(self) -> bool:
-        """Whether some part is the user's own function, and so has no formula."""
+        """Whether some part is the user's own function or formula, and so has no exact pieces."""
         return any(operand._opaque for operand in self._operands)
+
+    def _nodes(self) -> Iterator[Membership]:
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(node._operands)
+
+    def _assumptions(self) -> list[tuple[Parameter, bool]]:
+        """List what this node takes to be at least 0, and for each whether it is above 0."""
+        return []
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return self
 
     def _jumps(self) -> set[float]:
         """Return the points where a shape in it jumps."""
@@ -71,9 +107,13 @@ class Membership(Expression):
                 f"A membership function combines only with another, not with {other!r}. "
                 "Make a quantifier of it with Quantifier(...), or wrap a function with custom(...)."
             )
+        if connective.name == "minimum" and self._extent[1] > _LONGEST_CHAIN and self == other:
+            return self  # or doubling it again and again would soon pass the limit
+        if self._extent[0] >= _LONGEST_CHAIN or other._extent[0] >= _LONGEST_CHAIN:
+            return _balanced(_links(self, connective) + _links(other, connective), connective)
         return Join(self, other, connective)
 
-    def _raised(self, exponent: Fraction) -> Membership:
+    def _raised(self, exponent: Parameter) -> Membership:
         return Power(self, exponent)
 
     def _intensified(self) -> Membership:
@@ -96,8 +136,32 @@ def grid(trees: Iterable[Membership], low: float, high: float, steps: int) -> Fl
     return np.unique(np.append(np.linspace(ends[:-1], ends[1:], steps, endpoint=False), ends[-1]))
 
 
+def _links(tree: Membership, connective: Connective) -> list[Membership]:
+    """Return the operands of a chain of one connective, if it is associative."""
+    if isinstance(tree, Join) and tree.connective == connective and connective.name not in MEANS:
+        return _links(tree.left, connective) + _links(tree.right, connective)
+    return [tree]
+
+
+def _balanced(links: list[Membership], connective: Connective) -> Membership:
+    if (half := len(links) // 2) == 0:
+        return links[0]
+    return Join(_balanced(links[:half], connective), _balanced(links[half:], connective), connective)
+
+
 @dataclass(frozen=True, repr=False)
-class _Unary(Membership):
+class _Composite(Membership):
+    def __post_init__(self) -> None:
+        depth, parts = self._extent
+        if depth > MAX_DEPTH or parts > MAX_PARTS:
+            raise ValueError(
+                f"The expression would be {depth} deep with {parts:,} parts, and the limits are {MAX_DEPTH} "
+                f"and {MAX_PARTS:,}. For a shape of many points, use piecewise_linear."
+            )
+
+
+@dataclass(frozen=True, repr=False)
+class _Unary(_Composite):
     operand: Membership
 
     @property
@@ -120,6 +184,9 @@ class Not(_Unary):
     def _reflected(self, total: Fraction) -> Membership:
         return Not(self.operand._reflected(total))
 
+    def _substituted(self, change: Substitution) -> Membership:
+        return ~self.operand._substituted(change)
+
     def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         return {-way for way in self.operand._directions(low, high)}
 
@@ -129,10 +196,22 @@ class Not(_Unary):
 
 @dataclass(frozen=True, repr=False)
 class Power(_Unary):
-    exponent: Fraction
+    exponent: Parameter
+
+    @property
+    def _parameters(self) -> tuple[Parameter, ...]:
+        return (self.exponent,)
+
+    def _assumptions(self) -> list[tuple[Parameter, bool]]:
+        return [(self.exponent, True)]
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return self.operand._substituted(change) ** change(self.exponent)
 
     @cached_property
     def _exponent(self) -> float:
+        if self._symbols:
+            refuse_symbols(self, self._symbols)
         return float(self.exponent)
 
     def _evaluate(self, x: FloatArray) -> FloatArray:
@@ -156,16 +235,54 @@ class Intensified(_Unary):
     def _reflected(self, total: Fraction) -> Membership:
         return Intensified(self.operand._reflected(total))
 
-    def __repr__(self) -> str:
-        from fuzzyquant.membership._linear import Ramp
+    def _substituted(self, change: Substitution) -> Membership:
+        return Intensified(self.operand._substituted(change))
 
-        if isinstance(self.operand, Ramp):
-            return repr(self.operand).replace("ramp", "s_curve")
-        return f"intensify({self.operand!r})"
+    def __repr__(self) -> str:
+        inner = repr(self.operand)
+        if not self.operand._operands and inner.startswith("ramp("):
+            return inner.replace("ramp", "s_curve", 1)
+        return f"intensify({inner})"
 
 
 @dataclass(frozen=True, repr=False)
-class Join(Membership):
+class Rescaled(_Unary):
+    """The operand, stretched to be 0 at one point and 1 at another where it is higher, and clipped."""
+
+    zero_at: Fraction
+    one_at: Fraction
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self._symbols and not (ends := self._ends)[0] < ends[1]:
+            raise ValueError(
+                f"{self.operand!r:.80} cannot be rescaled to run from 0 to 1, as it does not rise: it is "
+                f"{ends[0]:.6g} at {as_code(self.zero_at)} and {ends[1]:.6g} at {as_code(self.one_at)}."
+            )
+
+    @cached_property
+    def _ends(self) -> FloatArray:
+        return self.operand._evaluate(np.array([float(self.zero_at), float(self.one_at)]))
+
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        low, high = self._ends
+        return np.asarray(np.clip((self.operand._evaluate(x) - low) / (high - low), 0.0, 1.0))
+
+    def _landmarks(self) -> set[Fraction]:
+        return {self.zero_at, self.one_at, *self.operand._landmarks()}
+
+    def _reflected(self, total: Fraction) -> Membership:
+        return Rescaled(self.operand._reflected(total), total - self.zero_at, total - self.one_at)
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return Rescaled(self.operand._substituted(change), self.zero_at, self.one_at)
+
+    def __repr__(self) -> str:
+        return f"<{self.operand!r}, rescaled to 0 at {as_code(self.zero_at)} and 1 at {as_code(self.one_at)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Join(_Composite):
     left: Membership
     right: Membership
     connective: Connective
@@ -174,11 +291,21 @@ class Join(Membership):
     def _operands(self) -> tuple[Membership, ...]:
         return self.left, self.right
 
+    @cached_property
+    def _regrouped(self) -> Membership:
+        """The same function with a long chain balanced, so that each part is merged only a few times."""
+        links = _links(self, self.connective)
+        shallowest = max(link._extent[0] for link in links) + (len(links) - 1).bit_length()
+        return _balanced(links, self.connective) if self._extent[0] > shallowest + 8 else self
+
     def _evaluate(self, x: FloatArray) -> FloatArray:
         return self.connective._apply(self.left._evaluate(x), self.right._evaluate(x))
 
     def _reflected(self, total: Fraction) -> Membership:
         return Join(self.left._reflected(total), self.right._reflected(total), self.connective)
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return Join(self.left._substituted(change), self.right._substituted(change), self.connective)
 
     def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
         # Every connective is non-decreasing in both of its arguments.
@@ -186,3 +313,59 @@ class Join(Membership):
 
     def __repr__(self) -> str:
         return _notation.code_join(repr(self.left), repr(self.right), self.connective)
+
+
+@dataclass(frozen=True, repr=False)
+class Mixture(_Composite):
+    """The weighted mean of the operands. `mixed` builds one."""
+
+    operands: tuple[Membership, ...]
+    weights: tuple[Parameter, ...]
+
+    @property
+    def _operands(self) -> tuple[Membership, ...]:
+        return self.operands
+
+    @property
+    def _parameters(self) -> tuple[Parameter, ...]:
+        return self.weights
+
+    def _assumptions(self) -> list[tuple[Parameter, bool]]:
+        return [*((weight, False) for weight in self.weights), (sum(self.weights), True)]
+
+    @cached_property
+    def _shares(self) -> list[float]:
+        if self._symbols:
+            refuse_symbols(self, self._symbols)
+        total = sum(self.weights)
+        return [float(weight / total) for weight in self.weights]
+
+    def _evaluate(self, x: FloatArray) -> FloatArray:
+        total, whole = np.zeros(x.shape), 0.0
+        for share, operand in zip(self._shares, self.operands, strict=True):
+            total += share * operand._evaluate(x)
+            whole += share
+        return total / whole  # exactly 1 where every operand is
+
+    def _reflected(self, total: Fraction) -> Membership:
+        return Mixture(tuple(operand._reflected(total) for operand in self.operands), self.weights)
+
+    def _substituted(self, change: Substitution) -> Membership:
+        return mixed([operand._substituted(change) for operand in self.operands], map(change, self.weights))
+
+    def _directions(self, low: float | Fraction, high: float | Fraction) -> set[int]:
+        return {way for operand in self.operands for way in operand._directions(low, high)}
+
+    def __repr__(self) -> str:
+        return f"mixture([{', '.join(map(repr, self.operands))}], [{as_code(*self.weights)}])"
+
+
+def mixed(operands: Sequence[Membership], weights: Iterable[Any]) -> Mixture:
+    """Check the weights, and leave out the operands that have none."""
+    read = [parameter(weight, f"weights[{index}]") for index, weight in enumerate(weights)]
+    if len(read) != len(operands):
+        raise ValueError(f"There are {len(read)} weights for {len(operands)} parts.")
+    if -1 in map(certain_sign, read) or certain_sign(sum(read)) in (0, -1):
+        raise ValueError(f"The weights must not be negative, nor all 0, but they are [{as_code(*read)}].")
+    kept = [(operand, weight) for operand, weight in zip(operands, read, strict=True) if weight != 0]
+    return Mixture(*zip(*kept, strict=True))

@@ -185,7 +185,10 @@ def _members(family: Any) -> tuple[Callable[[float], QuantifierLike], str]:
         if not callable(family):
             raise TypeError(f"family must be a function such as power_quantifier, not {family!r:.60}.")
         return family, "parameter"
-    raise ValueError(f"'{family}' must have exactly one symbol to vary.")
+    if len(symbols := family.membership._symbols) != 1:
+        raise ValueError(f"'{family}' has {len(symbols)} symbols, but it must have exactly one to vary.")
+    (symbol,) = symbols
+    return lambda value: family.subs({symbol: value}), printable(symbol)
 
 
 def _named(curves: Any) -> dict[str, TruthCurves]:

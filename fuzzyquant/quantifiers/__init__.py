@@ -1,5 +1,6 @@
 """Linguistic quantifiers: the class, the named ones, and phrases that stand for them."""
 
+from fuzzyquant.quantifiers._mixture import mixture
 from fuzzyquant.quantifiers._named import (
     about,
     almost_all,
@@ -30,6 +31,7 @@ __all__ = [
     "for_all",
     "identity",
     "many",
+    "mixture",
     "more_than",
     "most",
     "parse_quantifier",

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from fuzzyquant._numbers import Number, as_code, as_text, exact, plain, positive
+from fuzzyquant._numbers import Number, as_code, as_text, plain
+from fuzzyquant._symbols import Parameter, certain_sign, parameter, symbols_in
 from fuzzyquant.membership import Membership, ramp, step, triangle
 from fuzzyquant.quantifiers._quantifier import Quantifier
 
@@ -34,10 +35,11 @@ def _amount(function: str, proportion: Number | None, count: Number | None) -> t
     if (proportion is None) == (count is None):
         raise TypeError(f"Give a proportion, as in {function}(0.6), or a count, as in {function}(count=3).")
     if count is not None:
-        if (amount := exact(count, "count")) < 0:
+        if certain_sign(amount := parameter(count, "count")) == -1:
             raise ValueError(f"count must be at least 0, not {as_text(amount)}.")
         return amount, True
-    if not 0 <= (amount := exact(proportion, "proportion")) <= 1:
+    amount = parameter(proportion, "proportion")
+    if not symbols_in(amount) and not 0 <= amount <= 1:
         hint = f" For a count, write {function}(count={as_code(amount)})." * (amount > 1)
         raise ValueError(f"A proportion must lie in [0, 1], not {as_text(amount)}.{hint}")
     return amount, False
@@ -45,6 +47,8 @@ def _amount(function: str, proportion: Number | None, count: Number | None) -> t
 
 def spoken(amount: Fraction, absolute: bool) -> str:
     """Write an amount so that a phrase reads it back as the same kind."""
+    if symbols_in(amount):
+        return as_text(amount)
     if absolute:
         return as_text(amount) + " items" * (0 < amount < 1)
     return as_text(amount) if isinstance(plain(100 * amount), Fraction) else f"{as_text(100 * amount)}%"
@@ -98,6 +102,12 @@ def fewer_than(proportion: Number | None = None, *, count: Number | None = None)
     return _crisp("fewer_than", proportion, count, rising=False, inclusive=False)
 
 
+def usual_spread(amount: Parameter, absolute: bool) -> Parameter | None:
+    if not absolute:
+        return Fraction(1, 10)
+    return None if symbols_in(amount) else max(amount / 5, Fraction(2))
+
+
 def about(
     proportion: Number | None = None, *, count: Number | None = None, spread: Number | None = None
 ) -> Quantifier:
@@ -109,8 +119,10 @@ def about(
     By default the spread is 0.1 for a proportion. For a count it is a fifth of it, and at least 2.
     """
     amount, absolute = _amount("about", proportion, count)
-    usual = max(amount / 5, Fraction(2)) if absolute else Fraction(1, 10)
-    width = usual if spread is None else positive(spread, "spread")
+    usual = usual_spread(amount, absolute)
+    if usual is None and spread is None:
+        raise ValueError(f"The usual spread depends on the count, so with {amount} give a spread too.")
+    width: Parameter = usual if spread is None else parameter(spread, "spread", above_zero=True)
     return Quantifier._written(
         triangle(amount - width, amount, amount + width),
         absolute,
@@ -127,5 +139,5 @@ def power_quantifier(exponent: Number) -> Quantifier:
 
     Its orness is ``1 / (1 + exponent)``.
     """
-    power = positive(exponent, "exponent")
+    power = parameter(exponent, "exponent", above_zero=True)
     return _named(f"power_quantifier({as_code(power)})", ramp(0, 1) ** power, f"power({as_text(power)})")

@@ -13,6 +13,7 @@ from fuzzyquant import membership
 from fuzzyquant._numbers import NUMERAL, from_text
 from fuzzyquant.hedges import extremely, intensify, somewhat, very
 from fuzzyquant.quantifiers import _named
+from fuzzyquant.quantifiers._mixture import mixture
 from fuzzyquant.quantifiers._quantifier import Quantifier
 
 MAX_TOKENS = 200
@@ -23,7 +24,9 @@ _NAMED = {
     "most": _named.most,
     "many": _named.many,
     "few": _named.few,
+    "a few": Quantifier(membership.trapezoid(0, 0.05, 0.1, 0.4), name="a few"),
     "almost all": _named.almost_all,
+    "nearly all": _named.almost_all,
     "all": _named.for_all,
     "for all": _named.for_all,
     "some": _named.exists,
@@ -35,10 +38,12 @@ _PREFIXES: dict[str, Callable[[Quantifier], Quantifier]] = {
     "not": Quantifier.__invert__,
     "very": very,
     "somewhat": somewhat,
+    "more or less": somewhat,
     "extremely": extremely,
     "definitely": intensify,
     "intensify": intensify,
 }
+_OUT_OF = {"antonym": Quantifier.antonym, "dual": Quantifier.dual, "normalized": Quantifier.normalized}
 _BOUNDS = {
     "at least": _named.at_least,
     "at most": _named.at_most,
@@ -80,15 +85,17 @@ def parse_quantifier(phrase: str) -> Quantifier:
     phrase : str
         Up to 200 words and signs, in any case; an underscore counts as a space.
 
-        - Names: most, many, few, almost all, all, some, none, identity.
-        - Amounts: at least, at most, more than, fewer than, exactly or about, then a number;
+        - Names: most, many, few, a few, almost all (or nearly all), all, some, none, identity.
+        - Amounts: at least, at most, more than, fewer than, exactly, about (or more or less),
+          at least about or at most about, then a number;
           ``about 5 ± 2`` (or ``+-``); ``between 2 and 4``. ``60%``, ``0.6``, ``3/5`` and ``half`` are
           proportions. A whole number, or any above 1, is a count. ``at_least(0.6)`` and
           ``about(count=5, spread=2)`` mean what they do in Python.
         - Shapes over proportions: ``ramp(a, b)``, ``power(p)``, ``s_curve(a, b)``, ``step``,
           ``triangle``, ``trapezoid``, ``gaussian``, ``bell`` and ``sigmoid``.
-        - From the tightest: ``most^1.5``; not, very, somewhat, extremely, definitely (intensification),
-          antonym of, dual of; and; or. Parentheses group, and ``and[product]`` picks a norm.
+        - From the tightest: ``most^1.5``; not, very, somewhat (or more or less), extremely, definitely
+          (intensification), normalized, antonym of, dual of; and; or. Parentheses group, and
+          ``and[product]`` picks a norm. ``mixture(most: 2, few: 1)`` is a weighted mean.
     """
     if not isinstance(phrase, str):
         raise TypeError(f"A phrase must be text, such as 'very most', not {phrase!r}.")
@@ -152,14 +159,16 @@ class _Parser:
         return name
 
     def hedged(self) -> Quantifier:
+        if self.tokens[:3] == ["more", "or", "less"] and self.is_amount(3):
+            self.tokens[:3] = ["about"]
         for word, hedge in _PREFIXES.items():
             if self.take(word):
                 return hedge(self.hedged())
-        for word, mirror in (("antonym", Quantifier.antonym), ("dual", Quantifier.dual)):
+        for word, method in _OUT_OF.items():
             if self.take(word):
                 self.take("of")
                 operand = self.hedged()
-                return mirror(operand, total=self.number() if self.take("out of") else None)
+                return method(operand, total=self.number() if self.take("out of") else None)
         if self.take("("):
             quantifier = self.disjunction()
             self.expect(")")
@@ -171,30 +180,47 @@ class _Parser:
         for words, quantifier in _NAMED.items():
             if self.take(words):
                 return quantifier
+        for words in ("at least", "at most"):
+            if self.take(f"{words} about"):
+                return _one_sided(words, self.about())
         for words, bound in _BOUNDS.items():
             if self.take(words):
                 return bound(**(self.arguments() if self.take("(") else self.amount()))
         for words, shape in _SHAPES.items():
             if self.take(words):
                 return self.shape(words, shape)
-        if self.take("about ("):
-            return _named.about(**self.arguments("spread"))
         if self.take("about"):
-            amount = self.amount()
-            if not self.take("±"):
-                return _named.about(**amount)
-            ((kind, spread),) = self.amount().items()
-            if "proportion" in amount and kind == "count":
-                raise ValueError("the spread of a proportion must be a proportion too, as in 50% ± 10%.")
-            return _named.about(**amount, spread=spread)
+            return self.about()
+        if self.take("mixture ("):
+            return self.mixture()
         if self.take("exactly"):
             amount = self.amount()
             return _between(amount, amount)
         if self.take("between"):
             return self.between()
-        known = [*_NAMED, *_PREFIXES, *_BOUNDS, *_SHAPES, "about", "exactly", "between"]
+        known = [*_NAMED, *_PREFIXES, *_BOUNDS, *_SHAPES, *_OUT_OF, "about", "exactly", "between", "mixture"]
         guesses = difflib.get_close_matches(self.tokens[0], known, 1, cutoff=0.7) if self.tokens else []
         self.fail("a quantifier", f" Did you mean {guesses[0]!r}?" if guesses else f" Try {_EXAMPLES}.")
+
+    def about(self) -> Quantifier:
+        if self.take("("):
+            return _named.about(**self.arguments("spread"))
+        amount = self.amount()
+        if not self.take("±"):
+            return _named.about(**amount)
+        ((kind, spread),) = self.amount().items()
+        if "proportion" in amount and kind == "count":
+            raise ValueError("the spread of a proportion must be a proportion too, as in 50% ± 10%.")
+        return _named.about(**amount, spread=spread)
+
+    def mixture(self) -> Quantifier:
+        parts: list[Quantifier] = []
+        weights = []
+        while not parts or self.take(","):
+            parts.append(self.disjunction())
+            weights.append(self.number() if self.take(":") else Fraction(1))
+        self.expect(")")
+        return mixture(parts, weights)
 
     def between(self) -> Quantifier:
         bare = self.tokens[1:2] == ["and"]
@@ -236,6 +262,10 @@ class _Parser:
         value = from_text(self.tokens.pop(0))
         return value / 100 if self.take("%") else value
 
+    def is_amount(self, place: int) -> bool:
+        token = "".join(self.tokens[place : place + 1])
+        return token in ("half", *_COUNTS) or bool(re.fullmatch(NUMERAL, token))
+
     def amount(self) -> dict[str, Fraction]:
         """Read a proportion or a count, as the keyword argument that gives it."""
         if self.take("half"):
@@ -250,6 +280,15 @@ class _Parser:
             return {"proportion": value}
         counted = self.take("items") or written[0].isdigit() or value > 1
         return {"count" if counted else "proportion": value}
+
+
+def _one_sided(words: str, about: Quantifier) -> Quantifier:
+    """Return "at least about" or "at most about": one side of the triangle, and 1 beyond its peak."""
+    low, peak, high = sorted(about.membership._landmarks())
+    shape = membership.ramp(low if words == "at least" else high, peak)
+    name = f"{words} {about.name}"
+    code = f"Quantifier({shape!r}, name={name!r}{', absolute=True' * about.absolute})"
+    return Quantifier._written(shape, about.absolute, name, code)
 
 
 def _between(least: dict[str, Fraction], greatest: dict[str, Fraction]) -> Quantifier:

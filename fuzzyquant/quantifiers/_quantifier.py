@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import operator
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from fuzzyquant import _notation
 from fuzzyquant._arrays import TOLERANCE, FloatArray, within
 from fuzzyquant._expression import Expression
 from fuzzyquant._numbers import Number, as_code, as_text, positive
+from fuzzyquant._symbols import Parameter, Substitution
 from fuzzyquant.membership._custom import Custom, plain_function
-from fuzzyquant.membership._tree import Membership, grid
+from fuzzyquant.membership._tree import Membership, Rescaled, grid
 from fuzzyquant.norms import Connective
 from fuzzyquant.symbolic import Verdict
 
@@ -71,7 +73,7 @@ class Quantifier(Expression):
             not absolute
             and not tree._directions(0, 1)
             and tree._directions(1, math.inf)
-            and max(tree._landmarks()) > 1
+            and max(tree._landmarks(), default=0) > 1
         ):
             warnings.warn(
                 f"{tree!r} is flat over the proportions from 0 to 1. "
@@ -124,14 +126,16 @@ class Quantifier(Expression):
 
     def _joined(self, other: Any, connective: Connective) -> Quantifier:
         other = self._of_same_kind(other)
+        if (joined := self.membership._joined(other.membership, connective)) is self.membership:
+            return self
         return self._written(
-            self.membership._joined(other.membership, connective),
+            joined,
             self.absolute,
             _notation.phrase_join(self.name, other.name, connective),
             _notation.code_join(self._code, other._code, connective),
         )
 
-    def _raised(self, exponent: Fraction) -> Quantifier:
+    def _raised(self, exponent: Parameter) -> Quantifier:
         name, code = _notation.phrase_power(self.name, exponent), _notation.code_power(self._code, exponent)
         return self._written(self.membership._raised(exponent), self.absolute, name, code)
 
@@ -142,6 +146,26 @@ class Quantifier(Expression):
     def _negated(self) -> Quantifier:
         name, code = _notation.phrase_prefix("not", self.name), _notation.code_not(self._code)
         return self._written(~self.membership, self.absolute, name, code)
+
+    def _substituted(self, change: Substitution) -> Quantifier:
+        tree = self.membership._substituted(change)
+        # A name that spells out a symbol would now be wrong.
+        stale = {str(symbol) for symbol in self.membership._symbols} & set(re.findall(r"\w+", self.name))
+        name = None if stale else self.name
+        code = f"Quantifier({tree!r}{f', name={name!r}' * bool(name)}{', absolute=True' * self.absolute})"
+        return self._written(tree, self.absolute, name or str(tree), code)
+
+    def normalized(self, *, total: Number | None = None) -> Quantifier:
+        """Return it rescaled to run from 0 at 0 to 1 at 1: ``(Q(x) − Q(0)) / (Q(1) − Q(0))``, within [0, 1].
+
+        >>> import fuzzyquant as fq
+        >>> fq.Quantifier(fq.sigmoid(0.5, 10)).normalized().owa_weights(4).round(2)
+        array([0.07, 0.43, 0.43, 0.07])
+
+        Q(1) must be above Q(0). An absolute quantifier needs `total`, the count at which it is to reach 1.
+        """
+        whole, name, code = self._out_of("normalized", "normalized", total)
+        return self._written(Rescaled(self.membership, Fraction(0), whole), self.absolute, name, code)
 
     def antonym(self, *, total: Number | None = None) -> Quantifier:
         """Return x ↦ Q(1 − x): "Q are P" says what "antonym of Q are not P" says.
@@ -164,14 +188,19 @@ class Quantifier(Expression):
         return self._mirrored("dual", ~self.membership, total)
 
     def _mirrored(self, word: str, membership: Membership, total: Number | None) -> Quantifier:
-        if self.absolute and total is None:
-            raise ValueError(f"The {word} of '{self}' depends on how many there are: use {word}(total=n).")
-        if not self.absolute and total is not None:
-            raise ValueError(f"'{self}' is relative, so its {word} takes no total.")
-        whole = Fraction(1) if total is None else positive(total, "total")
-        name = _notation.phrase_prefix(f"{word} of", self.name) + f" out of {as_text(whole)}" * self.absolute
-        code = _notation.code_method(self._code, f"{word}({f'total={as_code(whole)}' * self.absolute})")
+        whole, name, code = self._out_of(word, f"{word} of", total)
         return self._written(membership._reflected(whole), self.absolute, name, code)
+
+    def _out_of(self, method: str, words: str, total: Number | None) -> tuple[Fraction, str, str]:
+        """Return the amount that is the whole, and the name and the code of a method's result."""
+        if self.absolute and total is None:
+            raise ValueError(f"The {words} '{self}' depends on how many there are: use {method}(total=n).")
+        if not self.absolute and total is not None:
+            raise ValueError(f"'{self}' is relative, so {method}() takes no total.")
+        whole = Fraction(1) if total is None else positive(total, "total")
+        name = _notation.phrase_prefix(words, self.name) + f" out of {as_text(whole)}" * self.absolute
+        code = _notation.code_method(self._code, f"{method}({f'total={as_code(whole)}' * self.absolute})")
+        return whole, name, code
 
     def owa_weights(self, n: int) -> FloatArray:
         """Return Yager's OWA weights ``Q(i/n) − Q((i − 1)/n)``, of shape (n,), largest value first.
@@ -180,10 +209,15 @@ class Quantifier(Expression):
         >>> fq.most.owa_weights(5)
         array([0. , 0.2, 0.4, 0.4, 0. ])
 
-        The quantifier must be regular. An absolute one must rise from 0 at 0 to 1 at n.
+        The quantifier must be regular. An absolute one must rise from 0 at 0 to 1 at n. With symbols the
+        weights are sympy expressions, which hold wherever it does so.
         """
         if operator.index(n) < 1:
             raise ValueError(f"n must be at least 1, not {n}.")
+        if self.membership._symbols:
+            from fuzzyquant.symbolic._families import owa_weights
+
+            return owa_weights(self, n)
         counts = np.arange(n + 1, dtype=np.float64)
         if not self.absolute:
             self.require_regular()
@@ -203,10 +237,15 @@ class Quantifier(Expression):
         (0.45, 0.45)
 
         With `n` it is the orness of the n OWA weights. Without, it is their limit: the area under Q.
+        With symbols it is a sympy expression, which holds wherever the quantifier is regular.
         """
+        if n is not None and n < 2:
+            raise ValueError(f"Orness needs at least 2 values, not {n}.")
+        if self.membership._symbols:
+            from fuzzyquant.symbolic._families import orness
+
+            return orness(self, n)  # type: ignore[no-any-return]
         if n is not None:
-            if n < 2:
-                raise ValueError(f"Orness needs at least 2 values, not {n}.")
             return float(self.owa_weights(n) @ np.linspace(1, 0, n))
         from scipy.integrate import quad
 
@@ -223,9 +262,7 @@ class Quantifier(Expression):
         >>> fq.about(0.5, spread=0.2).is_nondecreasing().witness
         (0.5, 0.7)
         """
-        from fuzzyquant.symbolic._claims import monotone
-
-        return monotone(self, 1)
+        return _prover(self).monotone(self, 1)
 
     def is_nonincreasing(self) -> Verdict:
         """Prove that more is never more true, or find x₁ < x₂ with Q(x₁) < Q(x₂).
@@ -234,9 +271,7 @@ class Quantifier(Expression):
         >>> fq.few.is_nonincreasing().holds
         True
         """
-        from fuzzyquant.symbolic._claims import monotone
-
-        return monotone(self, -1)
+        return _prover(self).monotone(self, -1)
 
     def is_regular(self) -> Verdict:
         """Prove that it is non-decreasing from 0 at 0 to 1 at 1, or find a wrong end or a fall.
@@ -247,9 +282,7 @@ class Quantifier(Expression):
 
         An absolute quantifier is not regular, and that verdict has no witness.
         """
-        from fuzzyquant.symbolic._claims import regular
-
-        return regular(self)
+        return _prover(self).regular(self)
 
     def implies(self, other: QuantifierLike) -> Verdict:
         """Prove that it is nowhere more true than the other, or find a point where it is.
@@ -258,9 +291,8 @@ class Quantifier(Expression):
         >>> fq.almost_all.implies(fq.most).holds
         True
         """
-        from fuzzyquant.symbolic._claims import implies
-
-        return implies(self, self._of_same_kind(other))
+        other = self._of_same_kind(other)
+        return _prover(self, other).implies(self, other)
 
     def equals(self, other: QuantifierLike) -> Verdict:
         """Prove that the two have the same values everywhere, or find a point where they differ.
@@ -269,9 +301,8 @@ class Quantifier(Expression):
         >>> fq.very(fq.most).equals(fq.most.and_(fq.most, norm="product")).holds
         True
         """
-        from fuzzyquant.symbolic._claims import equals
-
-        return equals(self, self._of_same_kind(other))
+        other = self._of_same_kind(other)
+        return _prover(self, other).equals(self, other)
 
     def require_regular(self) -> None:
         """Raise ValueError, with a witness, if it is absolute or is shown not to be regular.
@@ -336,6 +367,24 @@ def as_quantifier(value: QuantifierLike, *, absolute: bool = False) -> Quantifie
         return Quantifier(found, name=found.name, absolute=absolute)
     assert isinstance(found, Quantifier)
     return found
+
+
+class _Prover(Protocol):
+    def monotone(self, quantifier: Quantifier, way: int) -> Verdict: ...
+    def regular(self, quantifier: Quantifier) -> Verdict: ...
+    def implies(self, first: Quantifier, second: Quantifier) -> Verdict: ...
+    def equals(self, first: Quantifier, second: Quantifier) -> Verdict: ...
+
+
+def _prover(*quantifiers: Quantifier) -> _Prover:
+    """Return the module that decides claims about these quantifiers. It loads on first use."""
+    if any(quantifier.membership._symbols for quantifier in quantifiers):
+        from fuzzyquant.symbolic import _families
+
+        return _families
+    from fuzzyquant.symbolic import _claims
+
+    return _claims
 
 
 def _sampled_irregularity(points: FloatArray, values: FloatArray) -> str | None:

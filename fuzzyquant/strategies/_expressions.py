@@ -26,7 +26,17 @@ _Term = TypeVar("_Term", Membership, Quantifier)
 _STEPS = 20
 _LARGEST_COUNT = 10
 _EXPONENTS = st.sampled_from([2, 0.5, 3, 1.5])
-_T_NORMS = ["minimum", "product", "lukasiewicz", "hamacher", "hamacher(2)", "yager", "yager(0.5)", "drastic"]
+_T_NORMS = [
+    "minimum",
+    "product",
+    "lukasiewicz",
+    "hamacher",
+    "hamacher(2)",
+    "yager",
+    "yager(0.5)",
+    "drastic",
+    "nilpotent",
+]
 _NAMED = [_named.identity, _named.most, _named.many, _named.almost_all, _named.for_all, _named.exists]
 
 

@@ -1,5 +1,6 @@
-"""Exact forms and proofs. Only the verdict is loaded here: the rest, with sympy, loads on first use."""
+"""Exact forms, cuts and proofs, built on `membership`. Most of it, with sympy, loads on first use."""
 
+from fuzzyquant.symbolic._formula import from_sympy
 from fuzzyquant.symbolic._verdict import Verdict
 
-__all__ = ["Verdict"]
+__all__ = ["Verdict", "from_sympy"]

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fuzzyquant._arrays import FloatArray
 from fuzzyquant._numbers import as_text, plain
+from fuzzyquant.membership._custom import Custom
 from fuzzyquant.membership._tree import grid
 from fuzzyquant.symbolic._box import Box, value_of
 from fuzzyquant.symbolic._constants import compare_constants
@@ -76,7 +77,7 @@ def _steps(start: Fraction, room: Fraction | float) -> Iterator[Fraction]:
             yield start + step if room > 0 else start - step
 
 
-def _quoted(quantifier: Quantifier) -> str:
+def quoted(quantifier: Quantifier) -> str:
     name = str(quantifier)
     return f"'{name}'" if len(name) <= _LONGEST_NAME else f"'{name[:_LONGEST_NAME]}…'"
 
@@ -99,9 +100,40 @@ def _unsettled(claim: str, low: Fraction | float, high: Fraction | float) -> Ver
     return Verdict(None, None, claim, f"neither a proof nor a witness was found {where}")
 
 
+def _formula(curve: _Curve) -> Any:
+    """Return the curve as one sympy expression, or None if part of it is the user's own function."""
+    if any(isinstance(node, Custom) for node in curve.tree._nodes()):
+        return None
+    from fuzzyquant.symbolic import _calculus
+
+    return curve.quantifier.to_sympy(_calculus.X)
+
+
+def _by_calculus(claim: str, question: str, *groups: Sequence[_Curve]) -> Verdict:
+    """Put a question to `_calculus` about each group of curves, once sampling has found no witness."""
+    formulas = [[_formula(curve) for curve in group] for group in groups]
+    if any(formula is None for group in formulas for formula in group):
+        return Verdict(None, None, claim, _OPAQUE)
+    from fuzzyquant.symbolic import _calculus
+
+    if all(getattr(_calculus, question)(*group, *groups[0][0].quantifier._domain) for group in formulas):
+        return Verdict(True, None, claim, "bounds on the formula and its derivatives show it on every piece")
+    return Verdict(None, None, claim, "the formula's bounds did not settle it, and sampling found no witness")
+
+
+def _is_exactly(curve: _Curve, x: Fraction) -> bool | None:
+    """Say whether Q(x) is x, where floats cannot tell the two apart."""
+    if (formula := _formula(curve)) is None:
+        return None
+    from fuzzyquant.symbolic import _calculus
+
+    sign = _calculus.sign_at(formula - _calculus.X, x)
+    return None if sign is None else sign == 0
+
+
 def monotone(quantifier: Quantifier, way: int) -> Verdict:
     """Decide whether it never falls (way 1) or never rises (way −1)."""
-    claim = f"{_quoted(quantifier)} is {'non-decreasing' if way > 0 else 'non-increasing'}"
+    claim = f"{quoted(quantifier)} is {'non-decreasing' if way > 0 else 'non-increasing'}"
     curve = _Curve(quantifier)
     if -way not in curve.tree._directions(*quantifier._domain):
         return Verdict(True, None, claim, f"none of its parts can make it {'fall' if way > 0 else 'rise'}")
@@ -116,7 +148,7 @@ def monotone(quantifier: Quantifier, way: int) -> Verdict:
             reason = f"Q({as_text(witness[0])}) = {first} but Q({as_text(witness[1])}) = {second}{remark}"
             return _refuted(claim, witness, reason)
     if curve.tree._opaque:
-        return Verdict(None, None, claim, _OPAQUE)
+        return _by_calculus(claim, "rises", [rising])
     if open_part:
         return _unsettled(claim, *open_part)
     return Verdict(True, None, claim, "it holds on every piece and across every jump")
@@ -155,14 +187,14 @@ def _ordered(lower: Term, upper: Term, x: Fraction) -> bool:
 
 
 def regular(quantifier: Quantifier) -> Verdict:
-    claim = f"{_quoted(quantifier)} is regular"
+    claim = f"{quoted(quantifier)} is regular"
     if quantifier.absolute:
         return Verdict(False, None, claim, "it takes counts, not proportions")
     curve, open_end = _Curve(quantifier), None
     for end in (ZERO, ONE):
         x = end.offset
         if curve.tree._opaque:
-            holds: bool | None = abs(quantifier(x) - x) <= NOISE
+            holds: bool | None = abs(quantifier(x) - x) <= NOISE and _is_exactly(curve, x)
         elif (piece := curve.piece_at(x)).proper:
             holds = piece.term == end
         else:
@@ -180,20 +212,19 @@ def regular(quantifier: Quantifier) -> Verdict:
 
 def implies(first: Quantifier, second: Quantifier) -> Verdict:
     lower, upper = _Curve(first), _Curve(second)
-    return _nowhere_above([(lower, upper)], f"{_quoted(first)} implies {_quoted(second)}")
+    return _nowhere_above([(lower, upper)], f"{quoted(first)} implies {quoted(second)}")
 
 
 def equals(first: Quantifier, second: Quantifier) -> Verdict:
     one, other = _Curve(first), _Curve(second)
-    return _nowhere_above([(one, other), (other, one)], f"{_quoted(first)} equals {_quoted(second)}")
+    return _nowhere_above([(one, other), (other, one)], f"{quoted(first)} equals {quoted(second)}")
 
 
 def _nowhere_above(pairs: list[tuple[_Curve, _Curve]], claim: str) -> Verdict:
     curves = pairs[0]
     opaque = any(curve.tree._opaque for curve in curves)
-    pairs = [
-        (lower, upper) for lower, upper in pairs if opaque or not is_below_by_law(lower.tree, upper.tree)
-    ]
+    own = any(isinstance(node, Custom) for curve in curves for node in curve.tree._nodes())
+    pairs = [(lower, upper) for lower, upper in pairs if own or not is_below_by_law(lower.tree, upper.tree)]
     if not pairs:
         return Verdict(True, None, claim, "it follows from the laws of the hedges and connectives")
     open_part = None
@@ -206,7 +237,7 @@ def _nowhere_above(pairs: list[tuple[_Curve, _Curve]], claim: str) -> Verdict:
                     one, other, remark = _two_values(*(curve.shown(x) for curve in curves))
                     return _refuted(claim, [x], f"at {as_text(x)} they are {one} and {other}{remark}")
     if opaque:
-        return Verdict(None, None, claim, _OPAQUE)
+        return _by_calculus(claim, "is_below", *pairs)
     if open_part:
         return _unsettled(claim, *open_part)
     return Verdict(True, None, claim, "it holds on every piece and at every jump")

@@ -14,13 +14,11 @@ from fuzzyquant.symbolic._intervals import ZERO, Bound
 from fuzzyquant.symbolic._pieces import Pieces, exact_ends, pieces_of
 from fuzzyquant.symbolic._terms import Exp, Extreme, Full, Line, Product, Sum, Term, at, minus, walk
 
+MAX_EXPONENT = 10**6  # sympy multiplies a fraction's power out
 _BISECTIONS = 30  # enough to single out a crossing whose denominator has four digits
 
 
-def to_piecewise(tree: Membership, domain: tuple[float, float], symbol: sympy.Symbol | None) -> sympy.Expr:
-    x = sympy.Symbol("x") if symbol is None else symbol
-    if not isinstance(x, sympy.Symbol):
-        raise TypeError(f"symbol must be a sympy Symbol, not {symbol!r}.")
+def to_piecewise(tree: Membership, domain: tuple[float, float], x: sympy.Symbol) -> sympy.Expr:
     pieces = pieces_of(tree, *exact_ends(domain))
     cases: list[tuple[sympy.Expr, sympy.Basic]] = []
     for term, end, closed in _cases(pieces):
@@ -114,6 +112,10 @@ def _formula(term: Term, x: sympy.Symbol) -> sympy.Expr:
 
 
 def _power(base: Term, formula: sympy.Expr, power: Fraction) -> sympy.Expr:
+    if abs(power) > MAX_EXPONENT:
+        raise ValueError(
+            f"A formula may have exponents up to {MAX_EXPONENT:,}, and this has {float(power):g}."
+        )
     # One spelling of an even power lets the two sides of a Gaussian merge into one case.
     flip = isinstance(base, Line) and base.slope < 0 and power % 2 == 0
     return (-formula if flip else formula) ** sympy.Rational(power)

@@ -12,10 +12,11 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from fuzzyquant._arrays import TOLERANCE
+from fuzzyquant._symbols import refuse_symbols
 from fuzzyquant.membership import Membership
 from fuzzyquant.membership._linear import Linear
 from fuzzyquant.membership._smooth import Bell, Gaussian, Sigmoid
-from fuzzyquant.membership._tree import Intensified, Join, Not, Power
+from fuzzyquant.membership._tree import Intensified, Join, Mixture, Not, Power, Rescaled
 from fuzzyquant.norms import MEANS, Connective
 from fuzzyquant.symbolic._box import Box
 from fuzzyquant.symbolic._intervals import Bound
@@ -24,6 +25,7 @@ from fuzzyquant.symbolic._terms import (
     ONE,
     ZERO,
     Extreme,
+    Full,
     Line,
     Term,
     add,
@@ -35,6 +37,7 @@ from fuzzyquant.symbolic._terms import (
     minus,
     multiply,
     rational,
+    switched_at,
     walk,
 )
 
@@ -76,9 +79,12 @@ def exact_ends(domain: tuple[float, float]) -> tuple[Bound, Bound]:
 
 def pieces_of(tree: Membership, low: Bound, high: Bound) -> Pieces:
     """Return the exact form of a tree over [low, high]."""
+    if tree._symbols:
+        refuse_symbols(tree, tree._symbols)
     done: dict[int, Pieces] = {}
 
     def visit(node: Membership) -> Pieces:
+        node = node._regrouped if isinstance(node, Join) else node
         if id(node) not in done:
             operands = [visit(operand) for operand in node._operands]
             done[id(node)] = _combined(node, operands) if operands else _cropped(_shape(node), low, high)
@@ -141,12 +147,14 @@ def _cropped(whole: Pieces, low: Bound, high: Bound) -> Pieces:
 
 def _combined(node: Membership, operands: list[Pieces]) -> Pieces:
     rule = _rule(node)
+    jumpy = isinstance(node, Join) and node.connective.name in ("drastic", "nilpotent")
     coarse = sorted({edge for operand in operands for edge in operand.edges})
     edges, between = [coarse[0]], []
     for low, high in pairwise(coarse):
         term, proper = rule(*(operand.after(low) for operand in operands))
         for start, end in pairwise([low, *_crossings(term, low, high), high]):
-            simpler = Box(start, end).resolved(term)
+            box = Box(start, end)
+            simpler = box.resolved(switched_at(term, box.middle()) if jumpy else term)
             edges.append(end)
             between.append(Piece(simpler, proper or isinstance(simpler, Line)))
     finite = [edge for edge in edges if isinstance(edge, Fraction)]
@@ -155,7 +163,7 @@ def _combined(node: Membership, operands: list[Pieces]) -> Pieces:
         term, proper = rule(*(operand.at(x) for operand in operands))
         corners[x] = Piece(Box(x, x).resolved(term), proper)
     pieces = Pieces(edges, between, corners, frozenset(x for operand in operands for x in operand.jumps))
-    if isinstance(node, Join) and node.connective.name == "drastic":
+    if jumpy:
         pieces = replace(pieces, jumps=pieces.jumps.union(_breaks(pieces)))
     return _merged(pieces)
 
@@ -169,13 +177,15 @@ def _breaks(pieces: Pieces) -> Iterator[Fraction]:
 
 
 def _crossings(term: Term, low: Bound, high: Bound) -> list[Fraction]:
-    """Return the points inside (low, high) where two lines of a minimum or a maximum cross."""
+    """Return the points inside (low, high) where two lines of an extreme cross, or a line trips a switch."""
     found = set()
     for node in walk(term):
         if isinstance(node, Extreme):
             lines = [option for option in node.options if isinstance(option, Line)]
             pairs = ((a, b) for a, b in combinations(lines, 2) if a.slope != b.slope)
             found |= {(b.offset - a.offset) / (a.slope - b.slope) for a, b in pairs}
+        elif isinstance(node, Full) and isinstance(line := node.argument, Line):
+            found.add((1 - line.offset) / line.slope)
     return sorted(x for x in found if low < x < high)
 
 
@@ -201,6 +211,15 @@ def _rule(node: Membership) -> Callable[..., Piece]:
             return partial(_raised, exponent=exponent)
         case Intensified():
             return lambda piece: Piece(_intensified(piece.term), piece.proper)
+        case Rescaled(operand, zero_at, one_at):
+            low, high = (pieces_of(operand, x, x + Fraction(1, 10**9)).at(x).term for x in (zero_at, one_at))
+            return partial(_rescaled, low=low, high=high)
+        case Mixture(_, weights):
+            shares = [weight / sum(weights) for weight in weights]
+            return lambda *pieces: Piece(
+                add(zip((piece.term for piece in pieces), shares, strict=True)),
+                all(piece.proper for piece in pieces),
+            )
         case Join(_, _, connective) if connective.disjunctive:
             return lambda a, b: _negated(_conjoined(connective, _negated(a), _negated(b)))
         case Join(_, _, connective):
@@ -222,6 +241,11 @@ def _raised(piece: Piece, exponent: Fraction) -> Piece:
     else:  # an option of this maximum may be negative, and so unfit to be a base
         options = [multiply([(extreme([option, ZERO], 1), exponent)]) for option in term.options]
     return Piece(extreme(options, term.sign), proper)
+
+
+def _rescaled(piece: Piece, low: Term, high: Term) -> Piece:
+    excess = extreme([minus(piece.term, low), ZERO], 1)
+    return Piece(extreme([multiply([(excess, 1), (minus(high, low), -1)]), ONE], -1), False)
 
 
 def _intensified(term: Term) -> Term:
@@ -252,6 +276,9 @@ def _conjoined(connective: Connective, left: Piece, right: Piece) -> Piece:
         case "hamacher":
             neither = multiply([(minus(ONE, a), 1), (minus(ONE, b), 1)])
             return Piece(multiply([(a, 1), (b, 1), (add([(ONE, 1), (neither, parameter - 1)]), -1)]), proper)
+        case "nilpotent":
+            above = minus(ONE, full(add([(ONE, 2), (a, -1), (b, -1)])))  # 1 where a + b > 1
+            return Piece(multiply([(extreme([a, b], -1), 1), (above, 1)]), False)
         case "drastic":
             gates = [ZERO if piece.proper else full(piece.term) for piece in (left, right)]
             return Piece(multiply([(extreme([a, b], -1), 1), (extreme(gates, 1), 1)]), proper)

@@ -53,7 +53,7 @@ class Extreme:
 
 @dataclass(frozen=True, slots=True)
 class Full:
-    """1 where the argument reaches 1, and otherwise 0: the drastic norm's switch."""
+    """1 where the argument reaches 1, and otherwise 0: the switch of the drastic and nilpotent norms."""
 
     argument: Term
 
@@ -214,6 +214,13 @@ def _rewritten(term: Term, rule: Callable[[Term], Term | None]) -> Term:
 def at(term: Term, x: Fraction) -> Term:
     """Return the constant that the term is at x."""
     return _rewritten(term, lambda t: Line(t.offset + t.slope * x) if isinstance(t, Line) else None)
+
+
+def switched_at(term: Term, x: Fraction) -> Term:
+    """Return the term with each switch on a line set as it is at x."""
+    return _rewritten(
+        term, lambda t: at(t, x) if isinstance(t, Full) and isinstance(t.argument, Line) else None
+    )
 
 
 def is_continuous(term: Term) -> bool:

@@ -32,6 +32,32 @@ def test_format_1_opens_for_good():
     assert str(quantifier) == "every kind of node"
 
 
+def test_format_2_opens_for_good():
+    rescaled = fq.Quantifier(fq.sigmoid(0.5, 10)).normalized()
+    mixed = fq.mixture([rescaled, fq.most.and_(fq.many, norm="nilpotent")], [Fraction(1, 3), 2])
+    terms = {"large": mixed.membership, "odd": ["café", 3, 0.5, True]}
+    expected = fq.LinguisticVariable("share", terms, predicate="hold a {} share")
+    assert fq.from_json(FIXTURE.with_name("variable-format-2.json").read_bytes()) == expected
+    assert fq.from_json(fq.to_json(expected)) == expected
+
+
+def test_a_document_has_the_oldest_version_that_can_hold_it():
+    def version(value):
+        return json.loads(fq.to_json(value))["version"]
+
+    assert version(fq.from_json(FIXTURE.read_bytes())) == version(fq.most.or_(fq.few, norm="einstein")) == 1
+    for newer in fq.most.normalized(), fq.mixture([fq.most]), fq.most.or_(fq.many, norm="nilpotent"):
+        assert version(fq.very(newer)) == version(fq.QuantifiedMeasure(newer, [1, 1])) == 2
+
+
+def test_a_variable_made_from_a_column_round_trips_or_says_why_not():
+    for values in np.arange(9), np.array(["a", "b"]), np.array([True, False]):
+        variable = fq.LinguisticVariable.from_values(np.int64(3), values, adjective=True)
+        assert fq.from_json(fq.to_json(variable)) == variable
+    with pytest.raises(ValueError, match="not text"):
+        fq.to_json(fq.LinguisticVariable("pair", {"first": [(1, 2)]}))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_opens(encoding):
     text = fq.to_json(fq.about(0.5, spread=0.2), indent=2).replace("\n", "\r\n")
@@ -50,7 +76,10 @@ RAMP = {"type": "ramp", "start": 0, "end": 1}
     [
         ("", "Not valid JSON"),
         ("[]", "Not written by to_json"),
-        (document(RAMP, version=2), "Upgrade"),
+        (document(RAMP, version=3), "Upgrade"),
+        (document({"type": "mixture", "operands": RAMP, "weights": [1]}), "expected a list"),
+        (document({"type": "mixture", "operands": [RAMP], "weights": [-1]}), "not be negative"),
+        (document({"type": "rescaled", "operand": RAMP, "zero_at": 1, "one_at": 0}), "does not rise"),
         (document({"type": "eval"}), "unknown type 'eval'"),
         (document(RAMP | {"end": "1 + 1"}), "not a number"),
         (document(RAMP | {"end": float("nan")}), "finite"),

@@ -16,6 +16,9 @@ DEFINITIONS = {
         lambda a, b: min(a, b) if max(a, b) == 1 else 0,
         lambda a, b: max(a, b) if min(a, b) == 0 else 1,
     ),
+    "nilpotent": (lambda a, b: min(a, b) if a + b > 1 else 0, lambda a, b: max(a, b) if a + b < 1 else 1),
+    "godel": (min, max),
+    "einstein": (lambda a, b: a * b / (1 + (1 - a) * (1 - b)), lambda a, b: (a + b) / (1 + a * b)),
     "hamacher": (
         lambda a, b: a * b / (a + b - a * b) if a + b else 0,
         lambda a, b: (a + b - 2 * a * b) / (1 - a * b) if a * b < 1 else 1,
@@ -40,6 +43,17 @@ def test_each_pair_follows_its_definition(name):
         expected = [[definition(a, b) for b in EIGHTHS] for a in EIGHTHS]
         np.testing.assert_allclose(build(name)(EIGHTHS[:, None], EIGHTHS), expected, atol=1e-14)
         assert np.isnan(build(name)([math.nan, 0, 1], [0, math.nan, math.nan])).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", DEFINITIONS)
+def test_each_implication_follows_its_definition(name):
+    a, b, c = EIGHTHS[:, None], EIGHTHS, np.linspace(0, 1, 1025)[:, None, None]
+    greatest = np.where(fq.conjunction(name)(a, c) <= b + 1e-12, c, 0).max(axis=0)
+    np.testing.assert_allclose(fq.implication(name)(a, b), greatest, atol=1 / 1024 + 1e-9)
+    strong = [[DEFINITIONS[name][1](1 - a, b) for b in EIGHTHS] for a in EIGHTHS]
+    np.testing.assert_allclose(fq.implication(name, kind="strong")(a, b), strong, atol=1e-14)
+    assert np.isnan(fq.implication(name)([math.nan, 0], [1, math.nan])).all()
 
 
 @given(strategies.conjunctions(), strategies.degree_arrays((3, 6), dyadic=True))

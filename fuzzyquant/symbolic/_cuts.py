@@ -35,7 +35,9 @@ def alpha_cut(
     if not tree._opaque:
         return _joined(_exact_parts(tree, alpha, *exact_ends((low, high))))
     if math.isinf(high - low):
-        raise ValueError(f"{tree!r} holds your own function, so say where to look: within=(low, high).")
+        raise ValueError(
+            f"{tree!r} holds your own function or formula, so say where to look: within=(low, high)."
+        )
     return _sampled_cut(tree, float(alpha), low, high)
 
 
