@@ -170,6 +170,7 @@ SHAPES = {
         [("x", (n,)) for n in ("-1", "0", "1")],
     ),
     "a no-break space": ("a.txt", "__label__new\xa0york x", {}, [("x", ("new york",))]),
+    "only no-break spaces": ("a.txt", "__label__a\xa0x", {}, A),
     "an open quotation mark": (
         "a.txt",
         '__label__a\t"x\n__label__a\ty"\n',

@@ -26,6 +26,7 @@ VARIATIONS = {
     "spaces around quotes": delimited(ROWS, quoting=csv.QUOTE_ALL).replace(b'","', b'" , "'),
     "empty rows": delimited([[], ROWS[0], ["", "", ""], *ROWS[1:3], [" "], *ROWS[3:], [], ["", "", ""]]),
     "title": delimited([["Support tickets"], ["Exported: 2024-03-01"], [], *ROWS]),
+    "Markdown fence": b"```csv\n" + CLEAN + b"```\n",
     "padded title": delimited([["Customer feedback", "", ""], *ROWS]),
     "other names": delimited([["Ticket ID", "BODY", "Tags"], *ROWS[1:]]),
     "other order": delimited([row[::-1] for row in ROWS]),

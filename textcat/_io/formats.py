@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from textcat._io.delimited import delimited_rows, guess_delimiter
-from textcat._io.header import Row
+from textcat._io.grid import FindHeader, Grid
+from textcat._io.header import Row, filled, take_head
 from textcat._io.json_files import json_rows
 from textcat._io.labels import PREFIX
 from textcat._io.options import Reading
 from textcat._io.parquet import parquet_rows
+from textcat._io.records import Records
 from textcat._io.runs import TREC_LINE, fasttext_rows, trec_rows
 from textcat._io.source import Source
-from textcat._io.table import FindHeader, Table, as_table
+from textcat._io.table import Table
 from textcat._io.workbook import workbook_rows
 
 
@@ -52,8 +55,41 @@ _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|\[\s*[\[{"]|"|\]\s*$))')
 
 def open_table(source: Source, reading: Reading, format: str, find_header: FindHeader) -> Table | None:
     """Return a file's table, or None if it is empty. A format with no columns is read as TSV."""
-    rows = FORMATS[format].rows or partial(delimited_rows, usual="\t")
-    return as_table(partial(rows, source, reading), reading, find_header)
+    read = FORMATS[format].rows or partial(delimited_rows, usual="\t")
+    again = partial(open_table, source, reading, format, find_header)
+    source, rows = read(source, reading)
+    if (first := next(rows, None)) is None:
+        return None
+    rows = chain([first], rows)
+    if source.partition:
+        rows = _partitioned(source, rows, has_header=not reading.options.no_header)
+    table: Table | None
+    if isinstance(first[1], dict):
+        rows = islice(rows, reading.options.skip_rows, None)
+        head = take_head(rows, source=source)
+        table = Records(source, reading, head, rows) if head else None
+    else:
+        line = reading.options.header_line or 0
+        head = take_head(dropwhile(lambda row: row[0] < line, rows), source=source)
+        if line and (not head or head[0][0] != line):
+            raise source.error(line, "no column names here. Check --header-line.")
+        table = Grid(source, reading, head, rows, find_header) if head else None
+    if table is not None:
+        table.reopen = again
+    return table
+
+
+def _partitioned(source: Source, rows: Iterator[Row], *, has_header: bool) -> Iterator[Row]:
+    columns, width = dict(source.partition), 0
+    for number, (line, row) in enumerate(rows):
+        if isinstance(row, dict):
+            yield line, row | {name: cell for name, cell in columns.items() if name not in row}
+        elif filled(row):
+            if has_header and not number:
+                columns = {name: cell for name, cell in columns.items() if name not in row}
+            width = max(width, len(row))
+            more = columns if has_header and not number else columns.values()
+            yield line, [*row, *[""] * (width - len(row)), *more]
 
 
 def format_of(source: Source, reading: Reading) -> str:

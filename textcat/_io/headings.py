@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -110,19 +110,26 @@ def added_columns(names: Sequence[str]) -> dict[str, int]:
     if not has_predictions(names):
         return {}
     added: dict[str, int] = {}
-    for position, name in enumerate(names):
-        plain = "_".join(words(name))
-        if "checked" in added and "guess" not in added and plain != "guess":
-            continue  # A category's 0/1 column, whatever its name.
-        if is_prediction(name) or (added and _REVIEW_COLUMN.fullmatch(plain)):
-            added.setdefault(plain, position)
+    plain = ["_".join(words(name)) for name in names]
+    # A reviewer may move columns. Without these two, one that comes before the predictions is the user's own.
+    is_for_review = "checked" in plain and "guess" in plain
+    for position, name in enumerate(plain):
+        is_ours = is_prediction(name) or ((added or is_for_review) and _REVIEW_COLUMN.fullmatch(name))
+        # Categories may have these names too, and their 0/1 columns lie just before "guess".
+        if is_ours and (name not in added or name == "guess"):
+            added[name] = position
     return added
 
 
+def category_columns(added: Mapping[str, int]) -> range:
+    """Return the positions of the categories' 0/1 columns, given the other `added_columns`."""
+    end = added.get("guess", 0)
+    return range(max((at + 1 for at in added.values() if at < end), default=end), end)
+
+
 def added_positions(names: Sequence[str]) -> set[int]:
-    """Return the positions of `added_columns`, and of the categories' 0/1 columns among them."""
-    added = added_columns(names)
-    return {*added.values(), *range(added.get("checked", len(names)), added.get("guess", 0))}
+    """Return the positions of `added_columns` and of `category_columns`."""
+    return {*(added := added_columns(names)).values(), *category_columns(added)}
 
 
 def score_pair(item: Any) -> Sequence[Any] | None:

@@ -9,9 +9,9 @@ from typing import Any, Protocol, TypeAlias
 
 from textcat._io import headings
 from textcat._io.document import Document
+from textcat._io.grid import Untyped
 from textcat._io.labels import format_labels
 from textcat._io.sheets import Review, as_number
-from textcat._io.table import Untyped
 
 
 class Predicted(Protocol):

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, dropwhile, islice
-from typing import Any, TypeAlias
+from typing import Any
 
 from textcat._io import headings
-from textcat._io.guard import unguard
-from textcat._io.header import SAMPLE_ROWS, Row, filled, take_head
+from textcat._io.header import SAMPLE_ROWS, Row
 from textcat._io.labels import tidy
-from textcat._io.options import Options, Reading
+from textcat._io.options import Reading
 from textcat._io.paths import flat, follow, parsed, paths_in
 from textcat._io.source import Source
-from textcat._util.messages import count, listing, quoted
+from textcat._util.messages import listing, quoted
 from textcat.errors import CorpusError
-
-#: Given the first rows, says where the table starts, whether that row is a header, and whether that is sure.
-FindHeader: TypeAlias = Callable[[Sequence[Row], Options], tuple[int, bool, bool]]
 
 
 class Table:
@@ -198,222 +193,6 @@ class Table:
                 "Give the one you mean by its number."
             )
         return found
-
-
-class Grid(Table):
-    """Rows of text cells, as a delimited file or a workbook holds them."""
-
-    def __init__(
-        self, source: Source, reading: Reading, head: list[Row], rest: Iterator[Row], find_header: FindHeader
-    ) -> None:
-        start, self.has_header, self._is_sure = find_header(head, reading.options)
-        (line, self._header), self._titles = head[start], start
-        head, skip = head[start + self.has_header :], reading.options.skip_rows
-        if self.has_header and not skip and (skip := _more_header_rows(self._header, head)):
-            reading.note(f"{source.at(head[0][0])}: taken as more of the header, as by --skip-rows {skip}.")
-        if skip:
-            rest = islice((row for row in chain(head, rest) if filled(row[1])), skip, None)
-            head = take_head(rest, source=source)
-        self._usual = Counter(len(cells) for _, cells in head).most_common(1)[0][0] if head else 0
-        names = self._header if self.has_header else [f"column {i + 1}" for i in range(self._usual)]
-        # A workbook of predictions needs no guard against formulas.
-        self._is_guarded = source.unit == "line" and headings.has_predictions(names)
-        super().__init__(source, reading, line, list(map(unguard, names) if self._is_guarded else names))
-        self.sample = [cells for _, cells in head if not self._is_header(cells)]
-        self._width = len(names)
-        self._body, self._keys = chain(head, rest), list[str]()
-        if not self._is_sure:
-            self.advice = " If that is no header, use --no-header or --header-line N."
-        if len(names) == 1 and source.unit == "line":
-            self.advice += " If there are several columns, use --delimiter."
-
-    def key(self, position: int) -> int:
-        return position
-
-    def _with(self, row: Any, more: dict[int, Any]) -> Any:
-        return [*row, *map(more.get, range(self._width, len(self.names)))]
-
-    def _rows(self, needed: Sequence[int], required: Sequence[int]) -> Iterator[Row]:
-        note, width, repeats = self.reading.note, self._width, 0
-        if self._titles or (self.has_header and not self._is_sure):
-            above = f", and {count(self._titles, 'row')} above it as a title" if self._titles else ""
-            what = "header" if self.has_header else "first row"
-            note(f"{self.where}: taken as the {what}{above}. If not, use --no-header or --header-line N.")
-        last_name, named = (
-            self._header[-1],
-            max(i for i, name in enumerate(self.names[:width], 1) if name.strip()),
-        )
-        may_spill = self.has_header and self.source.unit == "line"
-        for line, cells in self._body:
-            if not (cells and cells[0].strip()) and not filled(cells):
-                continue
-            if cells[-1] == last_name and self._is_header(cells):
-                repeats += 1
-                continue
-            size = len(cells)
-            if size != width:
-                cells = self._fitted(line, cells, width, min(required, default=0))
-            if size > named and may_spill and (filled(cells[named:]) or size > max(self._usual, width)):
-                may_spill = False
-                note(
-                    f"{self.source.at(line)}: more cells than the header has names. If a cell holds the "
-                    "delimiter, put quotes around it."
-                )
-            yield line, list(map(unguard, cells)) if self._is_guarded else cells
-        if repeats:
-            note(f"{self.source.name}: skipped {count(repeats, 'repeat')} of the header.")
-
-    def columns(self) -> list[str]:
-        # Names are made distinct by NULs at their ends, which the writers take off again.
-        if not self._keys:
-            seen: Counter[str] = Counter()
-            for name in map(str.strip, self.names[: self._width]):
-                self._keys.append(name + "\0" * seen[name])
-                seen[name] += 1
-        return self._keys
-
-    def cells(self, row: Any) -> dict[str, Any]:
-        return (Untyped if self.source.unit == "line" else dict)(zip(self.columns(), row, strict=False))
-
-    def _is_header(self, cells: list[str]) -> bool:
-        """Say whether a row repeats the header, as where files were joined end to end."""
-        first, *others = self._header
-        is_alike = self.has_header and len(cells) > 1 and cells[1:] == others
-        return is_alike and headings.key(cells[0]) == headings.key(first)
-
-    def _fitted(self, line: int, cells: list[str], width: int, required: int) -> list[str]:
-        """Pad a row that leaves out blank cells at its end, or trim one that has too many of them."""
-        if len(cells) <= required:
-            raise self.source.error(
-                line,
-                f"{count(len(cells), 'cell')} where the table has {width}: {quoted(cells[0])}. "
-                "Remove the line if it is no row, or put quotes around a text that runs over several lines.",
-            )
-        if filled(cells[width:]):
-            raise self.source.error(
-                line,
-                f"{len(cells)} cells where the table has {width}, the last being {quoted(cells[-1])}. "
-                "Put quotes around a cell that holds the delimiter, or check --delimiter and --header-line."
-                + " If cells are quoted with ', use --quote-char \"'\"."
-                * any(cell[:1] == "'" for cell in cells),
-            )
-        return cells[:width] + [""] * (width - len(cells))
-
-
-class Records(Table):
-    """Records with named fields, as JSON and Parquet hold them. A record may leave fields out."""
-
-    def __init__(self, source: Source, reading: Reading, head: list[Row], rest: Iterator[Row]) -> None:
-        super().__init__(source, reading, head[0][0], [])
-        self._head, self._rest = head, rest
-        self._add(name for _, record in head for name in record)
-
-    def key(self, position: int) -> str:
-        return self.names[position]
-
-    def _with(self, row: Any, more: dict[int, Any]) -> Any:
-        return _Sparse(row, **{self.names[i]: cell for i, cell in more.items()})
-
-    def _rows(self, needed: Sequence[int], required: Sequence[int]) -> Iterator[Row]:
-        blanks, known = dict.fromkeys(map(self.key, needed)), set(self.names)
-        musts = [self.names[i] for i in required]
-        keys, spellings = blanks.keys(), {self._folded(name): name for name in blanks}
-        for line, record in chain(self._head, self._rest):
-            if not record.keys() >= keys:
-                if not known.issuperset(record):
-                    record = {spellings.get(self._folded(name), name): cell for name, cell in record.items()}
-                if required and record.keys().isdisjoint(musts):
-                    name = quoted(self.names[required[0]])
-                    raise self.source.error(
-                        line, f"the record has no {name}. Add it, or name another field with --text-column."
-                    )
-                record = _Sparse(record)
-            yield line, record
-
-    def widen(self) -> bool:
-        before, again = len(self.names), self.reopen()
-        self._add(name for _, record in (again._rows((), ()) if again else ()) for name in record)
-        return len(self.names) > before
-
-    def expect(self, name: str) -> list[int]:
-        if name in map(self._folded, self.names):
-            return []
-        self.names.append(name)
-        return [len(self.names) - 1]
-
-    def _add(self, names: Iterable[str]) -> None:
-        spellings: dict[str, str] = {}
-        for name in dict.fromkeys(chain(self.names, names)):
-            spellings.setdefault(self._folded(name), name)
-        self.names = list(spellings.values())
-        head = self._head[: 1 + 100_000 // (len(self.names) + 1)]
-        self.sample = [list(map(record.get, self.names)) for _, record in head]
-
-    def _folded(self, name: str) -> str:
-        # Scores named "US" and "us" are two.
-        return name if self.reading.scores else name.strip().casefold()
-
-
-class Untyped(dict[str, Any]):
-    """A row of a delimited file, in which a number can be told only by its looks."""
-
-
-class _Sparse(dict[str, Any]):
-    def __missing__(self, name: str) -> None:
-        return None
-
-
-def as_table(
-    open_rows: Callable[[], tuple[Source, Iterator[Row]]], reading: Reading, find_header: FindHeader
-) -> Table | None:
-    """Return the table of a format's rows, or None if there are none."""
-    source, rows = open_rows()
-    if (first := next(rows, None)) is None:
-        return None
-    rows = chain([first], rows)
-    if source.partition:
-        rows = _partitioned(source, rows, has_header=not reading.options.no_header)
-    table: Table | None
-    if isinstance(first[1], dict):
-        rows = islice(rows, reading.options.skip_rows, None)
-        head = take_head(rows, source=source)
-        table = Records(source, reading, head, rows) if head else None
-    else:
-        line = reading.options.header_line or 0
-        head = take_head(dropwhile(lambda row: row[0] < line, rows), source=source)
-        if line and (not head or head[0][0] != line):
-            raise source.error(line, "no column names here. Check --header-line.")
-        table = Grid(source, reading, head, rows, find_header) if head else None
-    if table is not None:
-        table.reopen = lambda: as_table(open_rows, reading, find_header)
-    return table
-
-
-def _partitioned(source: Source, rows: Iterator[Row], *, has_header: bool) -> Iterator[Row]:
-    columns = dict(source.partition)
-    for number, (line, row) in enumerate(rows):
-        if isinstance(row, dict):
-            yield line, row | {name: cell for name, cell in columns.items() if name not in row}
-        elif filled(row):
-            if has_header and not number:
-                columns = {name: cell for name, cell in columns.items() if name not in row}
-            yield line, [*row, *(columns if has_header and not number else columns.values())]
-
-
-def _more_header_rows(names: Sequence[str], head: Sequence[Row]) -> int:
-    """Return how many rows under a header describe the columns, as in a survey's export."""
-
-    def describes(cells: list[str]) -> bool:
-        alike = [
-            cell
-            for name, cell in zip(names, cells, strict=False)
-            if headings.key(cell) == headings.key(name) != ""
-        ]
-        are_objects = all(cell.startswith('{"') for cell in cells if cell)
-        return (len(alike) > 1 and cells != names) or (are_objects and filled(cells) > 1)
-
-    found = [describes(cells) for _, cells in head[:3]]
-    return 0 if found[2:] != [False] else 2 if found[1] else int(found[0])
 
 
 def _compared(cell: Any) -> str:

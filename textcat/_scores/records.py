@@ -9,8 +9,9 @@ from typing import Any
 
 from textcat._io import headings
 from textcat._io.document import Document
+from textcat._io.grid import Grid
 from textcat._io.labels import PREFIX, BadCell, LabelReader, as_label
-from textcat._io.table import Grid, Table, as_id
+from textcat._io.table import Table, as_id
 from textcat._scores.layout import label_columns
 from textcat._scores.numerals import NumberReader
 from textcat._scores.rows import Request, Row, ScoreFile

@@ -65,10 +65,11 @@ def _roles(table: Table, request: Request) -> _Roles | None:
     query = (given or _named(table, free, _QUERIES) or ids or free)[0]
     queries, free = list(map(str, table.values(query))), [i for i in free if i != query]
     # A column of 0 and 1 is a truth, and no list of candidates.
-    named = [i for i in _named(table, free, _CANDIDATES) if set(map(str, table.values(i))) - {"0", "1"}]
+    names = [i for i in free if set(map(str, table.values(i))) - {"0", "1", "0.0", "1.0"}]
+    named = _named(table, names, _CANDIDATES)
     if len(set(queries)) < len(queries):
-        pairs = {i: set(zip(queries, map(str, table.values(i)), strict=False)) for i in free}
-        named += [i for i in free if len(pairs[i]) == len(queries) and table.names[i].strip()]
+        pairs = {i: set(zip(queries, map(str, table.values(i)), strict=False)) for i in names}
+        named += [i for i in names if len(pairs[i]) == len(queries) and table.names[i].strip()]
     elif scores and (request.score_columns or not _named(table, scores, _SCORES)):
         return None
     if not named:

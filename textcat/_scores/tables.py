@@ -7,12 +7,13 @@ from statistics import median_low
 
 from textcat._io import headings
 from textcat._io.document import Document
+from textcat._io.grid import Grid
 from textcat._io.header import Row as Cells
 from textcat._io.header import filled
 from textcat._io.labels import BadCell, LabelReader, tidy
 from textcat._io.options import Options
 from textcat._io.source import Source
-from textcat._io.table import Grid, Table, as_id
+from textcat._io.table import Table, as_id
 from textcat._scores.layout import Layout, find_layout
 from textcat._scores.numerals import NumberReader, is_number, is_whole
 from textcat._scores.rows import Request, Row, ScoreFile

@@ -48,6 +48,9 @@ def read_fasttext(source: Source, reading: Reading) -> Iterator[Document]:
         if content[0] == content[-1] == '"' and content.startswith(PREFIX, 1):
             content = content[1:-1].replace('""', '"')  # Quoted by a program that writes CSV.
         pieces = _LABEL_RUN.split(content)
+        if "\xa0" in content and not any(pieces[::2]):
+            # A no-break space is part of a label, unless that would leave no text.
+            pieces = _LABEL_RUN.split(content.replace("\xa0", " "))
         text, run = "".join(pieces[::2]).strip(), "".join(pieces[1::2])
         try:
             if not run and PREFIX in text:

@@ -80,7 +80,7 @@ def _reviewer(table: Table, added: dict[str, int]) -> Judge:
     """Take the labels of the checked rows, or of all rows if the user named the column of predictions."""
     takes_all, seen = bool(table.reading.options.label_column), Counter[str]()
     checked, guess = table.key(added["checked"]), added.get("guess")
-    flags = [] if guess is None else list(range(added["checked"] + 1, guess))
+    flags = list(headings.category_columns(added))
     flags = [i for i in flags if table.names[i].strip() and all(map(is_flag, table.values(i)[:1]))]
     names, reader = [table.names[i] for i in flags], LabelReader(table.reading.options)
 

@@ -1,0 +1,123 @@
+"""Where the records are among a JSON file's values."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from textcat._io import headings
+from textcat._io.header import Row
+from textcat._io.options import Reading
+from textcat._io.paths import flat
+from textcat._io.source import Source
+from textcat._util.messages import listing, quoted
+
+
+def as_rows(source: Source, values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[Row]:
+    """Yield records, or else rows of text cells if the values are arrays of cells."""
+    if (path := reading.options.records) is not None:
+        values = ((line, each) for line, whole in values for each in _array_at(source, whole, path))
+    else:
+        head = list(islice(values, 1))
+        head += [] if source.is_waiting() else islice(values, 1)
+        if len(head) == 1 and type(whole := head[0][1]) is dict:
+            records = _by_columns(source, whole, reading) or _unwrapped(source, whole, reading)
+            head = [(head[0][0], record) for record in records]
+        values = chain(head, values)
+    is_grid = None
+    for line, value in values:
+        is_list = type(value) is list
+        is_cells = is_list and not reading.scores and not all(type(each) is dict for each in value)
+        is_grid = is_cells if is_grid is None else is_grid
+        if type(value) is dict and not is_grid:
+            yield line, value
+        elif is_list and is_grid:
+            yield (
+                line,
+                [each if type(each) is str else "" if each is None else json.dumps(each) for each in value],
+            )
+        elif type(value) is (list if reading.scores else str) and not is_grid:
+            yield line, {"scores" if reading.scores else "text": value}
+        elif is_list and not is_cells:
+            yield from ((line, record) for record in value)
+        else:
+            example = '{"scores": {"corn": 0.9}}' if reading.scores else '{"text": "...", "labels": ["..."]}'
+            raise source.error(line, f"found {quoted(value)}, not a record like {example}.")
+
+
+def _arrays(whole: Any, prefix: str = "") -> dict[str, list[Any]]:
+    """Return the arrays in an object and in the objects that it holds, by dotted path."""
+    arrays: dict[str, list[Any]] = {}
+    for name, each in whole.items() if type(whole) is dict else ():
+        arrays |= {prefix + name: each} if type(each) is list else _arrays(each, f"{prefix}{name}.")
+    return arrays
+
+
+def _array_at(source: Source, whole: Any, path: str) -> list[Any]:
+    if path not in (arrays := _arrays(whole)):
+        found = listing(arrays) or "none"
+        raise source.error(None, f"no array at {quoted(path)}. Found: {found}. Check --records.")
+    return arrays[path]
+
+
+def _by_columns(source: Source, whole: dict[str, Any], reading: Reading) -> list[dict[str, Any]]:
+    """Return the records of a table that pandas saved as one object, or none if this is no such table."""
+    first, rows, index = next(iter(whole.values()), None), [], ["0"]
+    if type(whole.get("columns")) is type(whole.get("data")) is list:
+        with suppress(TypeError, ValueError):
+            rows = [dict(zip(map(str, whole["columns"]), row, strict=True)) for row in whole["data"]]
+            index = list(map(str, whole.get("index", index)))
+    elif type(first) is dict and all(
+        type(each) is dict and each.keys() == first.keys() for each in whole.values()
+    ):
+        if list(whole) == list(map(str, range(len(whole)))) and "0" not in first:
+            return list(whole.values())
+        if reading.scores:
+            is_table = "0" in first or set(map(headings.key, whole)).isdisjoint(headings.SCORE_FIELDS)
+        else:
+            wanted = reading.options.wanted("text_column")
+            is_table = any(name in wanted or headings.text_rank(name) is not None for name in whole)
+        if is_table and "." not in "".join(reading.options.text_column):
+            rows, index = [{name: cells[row] for name, cells in whole.items()} for row in first], list(first)
+            if reading.scores:
+                reading.note(f"{source.name}: read as pandas saves a table, a column under each name.")
+    if reading.scores and "0" not in index:
+        return [{"id": key, **row} for key, row in zip(index, rows, strict=False)]
+    return rows
+
+
+def _unwrapped(source: Source, whole: dict[str, Any], reading: Reading) -> list[Any]:
+    """Return the records in an export like ``{"count": 2, "tickets": [...]}``, or else the one record."""
+    wanted = {name.split(".")[0] for name in reading.options.wanted("text_column")}
+    if any(name in wanted or (headings.key(name) == "text" and type(whole[name]) is str) for name in whole):
+        return [whole]
+
+    def are_records(path: str, first: Any) -> bool:
+        if type(first) not in (dict, list) or headings.label_rank(path.rpartition(".")[2]) is not None:
+            return False
+        if reading.scores:
+            return not headings.score_pair(first) and not (type(first) is list and "id" in whole)
+        # A document may have a list of attachments or of replies, and a pipe may have more such documents.
+        return not _has_text(whole) or (bool(wanted or _has_text(first)) and not source.is_waiting())
+
+    arrays = {path: rows for path, rows in _arrays(whole).items() if rows and are_records(path, rows[0])}
+    paths = [path for path in arrays if "." not in path] or list(arrays)
+    if len(paths) > 1:
+        raise source.error(
+            None,
+            f"the records could be under {listing(map(quoted, paths))}. Name one: --records {paths[0]}.",
+        )
+    if paths:
+        reading.note(f"{source.name}: reading the records under {quoted(paths[0])}. See --records.")
+    return arrays[paths[0]] if paths else [whole]
+
+
+def _has_text(record: Any) -> bool:
+    fields = flat(record).items() if type(record) is dict else ()
+    return any(
+        type(value) is str and headings.text_rank(name.rpartition(".")[2]) is not None
+        for name, value in fields
+    )
