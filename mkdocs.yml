@@ -9,12 +9,16 @@ nav:
   - Guides:
       - guides/quantifiers.md
       - guides/measures.md
+      - guides/preferences.md
+      - guides/fusion.md
       - guides/categorizing.md
+      - guides/scikit-learn.md
       - guides/thresholding.md
       - guides/scaling.md
   - Mathematics:
       - mathematics/quantifiers.md
       - mathematics/measures.md
+      - mathematics/fitting.md
       - mathematics/gaussian-weighting.md
       - mathematics/thresholding.md
       - mathematics/training.md
@@ -22,9 +26,11 @@ nav:
       - results/accuracy.md
       - results/strategies.md
       - results/speed.md
+      - results/fitting.md
   - Reference:
       - reference/commands.md
       - reference/formats.md
+      - reference/tokens.md
       - reference/fuzzyquant.md
       - reference/textcat.md
       - reference/fuzzyquant-json.md

@@ -6,8 +6,8 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-SPEED = ("quantifiers", "measures", "cut", "text", "scale")
-QUALITY = ("accuracy", "strategies")
+SPEED = ("quantifiers", "measures", "fitting", "cut", "text", "scale")
+QUALITY = ("accuracy", "strategies", "ensembles")
 
 if __name__ == "__main__":
     names = sys.argv[1:] or SPEED

@@ -12,7 +12,7 @@ _HOMES = {
     "Explanation": "explain",
     "GaussianWeighting": "scorers.gaussian_weighting",
     "ModelFileError": "errors",
-    "Prediction": "_model.model",
+    "Prediction": "_model.prediction",
     "TextCategorizer": "categorizer",
     "TextClassifier": "classifier",
     "TextcatError": "errors",
@@ -33,7 +33,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from textcat import data, evaluation, plot, thresholds
-    from textcat._model.model import Prediction
+    from textcat._model.prediction import Prediction
     from textcat._model.report import TrainingReport, Trial
     from textcat.calibration import Calibrator
     from textcat.categorizer import TextCategorizer, load

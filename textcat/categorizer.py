@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -15,11 +15,14 @@ from sklearn.exceptions import NotFittedError
 
 import fuzzyquant as fq
 from textcat._cuts.selection import concatenate
+from textcat._io.categories_file import read_categories
 from textcat._model.file import read_model, write_model
-from textcat._model.model import Batch, Model, Prediction
+from textcat._model.model import Model
 from textcat._model.numbered import are_integers, numeric_order, reordered
+from textcat._model.prediction import Prediction
 from textcat._model.recipe import Recipe
 from textcat._model.report import TrainingReport
+from textcat._text.encoder import Encoder
 from textcat._training import cluster
 from textcat._training.summary import Summary, summarize
 from textcat._training.train import cluster_recipe, first_recipe, from_summary, train
@@ -27,15 +30,13 @@ from textcat._training.update import update
 from textcat._util.checks import number, whole
 from textcat._util.pool import Pool
 from textcat._util.types import FloatArray, IntArray
-from textcat.corpus import Corpus, as_source, each_text
+from textcat.corpus import Corpus, as_source, each_text, with_unlabelled
 from textcat.errors import TextcatError, TextcatWarning
 from textcat.evaluation.predictions import Evaluation, evaluate
 from textcat.explain import Explanation, explain, telling_terms
 from textcat.thresholds import Selection, Strategy, as_estimator
 
 Progress = Callable[[str], None]
-# A stream this short is over before worker processes could help.
-_CHUNKS_BEFORE_PROCESSES = 8
 
 
 class TextCategorizer(BaseEstimator):
@@ -57,6 +58,15 @@ class TextCategorizer(BaseEstimator):
         A scikit-learn classifier is trained for each category on TF-IDF vectors.
     threshold : str or Strategy, default="quantified"
         Or "sibling", "rcut", "pcut", "scut", "rtcut", "scutfbr", "scutfbr0" or "global".
+    encoder : str, path or object, optional
+        Add the texts' meaning to their words: "minilm", an ONNX model on the Hugging Face Hub or in a
+        folder, or any object with ``encode(texts)``. Naming a model of the Hub downloads it, once.
+    categories : list of str, mapping of str to str, or path, optional
+        The categories' names, names with descriptions, or a file: one name a line, or a table with ``name``
+        and any of ``description``, ``parent`` and ``group``. With it, any or all texts may be unlabelled.
+    sources : list of str, optional
+        The evidence to fuse, of "words" (the scorer), "gaussian", "centroids", "meaning" and "names". By
+        default, those that can help. One that earns nothing in cross-validation is dropped.
     optimize : {"micro", "macro", "example"}, default="micro"
         The F1 that every choice aims at. "macro" counts rare categories as much as common ones.
     tune : bool, default=False
@@ -93,6 +103,9 @@ class TextCategorizer(BaseEstimator):
         scorer: Any = "auto",
         threshold: str | Strategy = "quantified",
         *,
+        encoder: Any = None,
+        categories: Sequence[str] | Mapping[str, str] | str | os.PathLike[str] | None = None,
+        sources: Sequence[str] | None = None,
         optimize: str = "micro",
         tune: bool = False,
         coverage: fq.Quantifier | str | None = None,
@@ -114,6 +127,9 @@ class TextCategorizer(BaseEstimator):
     ) -> None:
         self.scorer = scorer
         self.threshold = threshold
+        self.encoder = encoder
+        self.categories = categories
+        self.sources = sources
         self.optimize = optimize
         self.tune = tune
         self.coverage = coverage
@@ -149,6 +165,12 @@ class TextCategorizer(BaseEstimator):
         """How the model was trained, and its cross-validated figures."""
         return self._fitted.report
 
+    @property
+    def fusion_(self) -> fq.Measure | None:
+        """The fuzzy measure that fuses the sources, which are its names; None where there is one source."""
+        fusion = self._fitted.fusion
+        return None if fusion is None else fusion.measure
+
     def fit(
         self,
         texts: Iterable[str] | Corpus,
@@ -165,19 +187,27 @@ class TextCategorizer(BaseEstimator):
         labels : list, array or column
             For each text a list of names, one name, ``[]`` for no label, or None for not yet labelled.
             A DataFrame with a 0/1 column for each category also serves. Numbers become strings.
+            With ``categories``, it may be left out.
         client : distributed.Client, optional
             Count a corpus's files on this Dask cluster.
         progress : callable, optional
             Is given a line on each step.
         """
         settings, show = self._settings(), progress or _quiet
-        if client is None:
-            labels = list(labels) if isinstance(labels, Iterator) else labels
-            model, _ = train(as_source(texts, labels), settings, show)
-            self._model = replace(model, numbered=are_integers(labels, model.categories.names))
-        else:
+        labels = list(labels) if isinstance(labels, Iterator) else labels
+        if client is not None:
             recipe = cluster_recipe(settings)
-            self._model, _ = from_summary(self._summarize(texts, labels, recipe, client, show), recipe, show)
+            model = from_summary(self._summarize(texts, labels, recipe, client, show), recipe, show).model
+        elif self.encoder is None and self.categories is None:
+            model = train(as_source(texts, labels, warn=True), settings, show).model
+        else:
+            examples, unlabelled = with_unlabelled(texts, labels, warn=True)
+            model = train(lambda work: work(examples), settings, show, unlabelled=unlabelled).model
+        self._model = replace(
+            model,
+            numbered=are_integers(labels, model.categories.names),
+            reading=texts._settled() if isinstance(texts, Corpus) and labels is None else {},
+        )
         return self
 
     def partial_fit(
@@ -200,12 +230,15 @@ class TextCategorizer(BaseEstimator):
             self._model = start.fit(texts, labels, client=client, progress=show)._model
         elif self._model.counts is None:
             raise TextcatError(
-                f"Only count-based models can add documents, and this one is {self._model.report.scorer}. "
+                "Only count-based models with no other source and no list of categories can add documents, "
+                f"and this one is {self._model.report.scorer}. "
                 "Fit TextCategorizer(**model.settings_) on the old and new texts together."
             )
         else:
             batch = self._summarize(texts, labels, self._model.recipe, client, show)
-            self._model = replace(update(self._model, batch, show), numbered=self._model.numbered)
+            self._model = replace(
+                update(self._model, batch, show), numbered=self._model.numbered, reading=self._model.reading
+            )
         return self
 
     def predict(self, texts: Iterable[str] | Corpus) -> list[list[str]]:
@@ -213,30 +246,55 @@ class TextCategorizer(BaseEstimator):
         return self._fitted.labels(each_text(texts))
 
     def predict_details(
-        self, texts: Iterable[str] | Corpus, *, min_probability: float | None = None
+        self,
+        texts: Iterable[str] | Corpus,
+        *,
+        min_probability: float | None = None,
+        top: int | None = None,
+        other: str | None = None,
     ) -> list[Prediction]:
-        """Return a `Prediction` for each text; those less likely than ``min_probability`` need review."""
-        return list(self.predict_stream(texts, min_probability=min_probability))
+        """Return a `Prediction` for each text.
+
+        Parameters
+        ----------
+        texts : list, array or column of str, or Corpus
+        min_probability : float, optional
+            A text whose labels are less likely than this to be all right needs review.
+        top : int, optional
+            Give this many ``candidates``: the best categories, chosen or not.
+        other : str, optional
+            Give this label, in place of the model's, to each text that needs review. Its score is the
+            probability that the model's labels were wrong.
+        """
+        return list(self.predict_stream(texts, min_probability=min_probability, top=top, other=other))
 
     def predict_stream(
         self,
         texts: Iterable[str] | Corpus,
         *,
         min_probability: float | None = None,
+        top: int | None = None,
+        other: str | None = None,
         client: Any = None,
     ) -> Iterator[Prediction]:
         """Yield what `predict_details` returns, holding only a few chunks of texts at a time.
 
-        Long streams use ``n_jobs`` processes. With a Dask ``client``, workers read a corpus's files.
+        Long streams use ``n_jobs`` cores. With a Dask ``client``, workers read a corpus's files.
         """
         model = self._fitted
         if min_probability is not None:
             number("min_probability", min_probability, 0, 1)
+        if top is not None:
+            whole("top", top, 0, 2**31)
+        if other is not None and not (isinstance(other, str) and other.strip()):
+            raise TextcatError(f"other is {other!r}, but it must be the name of a label.")
         if client is None:
-            batches = _predict_here(model, each_text(texts), _jobs(self.n_jobs))
+            batches = model.stream(each_text(texts), _jobs(self.n_jobs), top)
         else:
-            batches = cluster.predict_on(client, model, texts)
-        return (record for batch in batches for record in batch.records(model.classes, min_probability))
+            batches = cluster.predict_on(client, model, texts, top)
+        return (
+            record for batch in batches for record in batch.records(model.classes, min_probability, other)
+        )
 
     def predict_proba(self, texts: Iterable[str] | Corpus) -> FloatArray:
         """Return the degrees, of shape (texts, categories); all 0 for a text with no known word."""
@@ -266,10 +324,14 @@ class TextCategorizer(BaseEstimator):
         self, texts: Iterable[str] | Corpus, labels: Any = None, *, progress: Progress | None = None
     ) -> Evaluation:
         """Return the figures on labelled texts, or on a `Corpus`, which is streamed."""
-        classes, show = self.classes_, progress or _quiet
-        return as_source(texts, labels, classes)(
-            lambda examples: evaluate(examples, self.predict_stream, classes, show)
-        )
+        classes, categories, show = self.classes_, self._fitted.categories, progress or _quiet
+
+        def work(examples: Iterable[tuple[str, tuple[str, ...]]]) -> Evaluation:
+            # A label implies its parents, whether or not the file lists them.
+            closed = ((text, categories.closed(names)) for text, names in examples)
+            return evaluate(closed, self.predict_stream, classes, show)
+
+        return as_source(texts, labels, classes)(work)
 
     def score(self, texts: Iterable[str] | Corpus, labels: Any = None) -> float:
         """Return the F1 that ``optimize`` names, as scikit-learn's model selection expects."""
@@ -299,7 +361,7 @@ class TextCategorizer(BaseEstimator):
     def _fitted(self) -> Model:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("This TextCategorizer is not trained. Call fit(texts, labels) first.")
-        return self._model
+        return self._model if self._model.recipe.encoder is None else self._model.on_cores(_jobs(self.n_jobs))
 
     @property
     def _order(self) -> IntArray | None:
@@ -309,7 +371,14 @@ class TextCategorizer(BaseEstimator):
     def _settings(self) -> dict[str, Any]:
         """Return the parameters, having checked them before any document is read."""
         settings = {**self.get_params(deep=False), "n_jobs": _jobs(self.n_jobs), "tokenizer": self._tokenizer}
+        if self.categories is not None:
+            settings["categories"] = read_categories(self.categories)
         first_recipe(settings)
+        if self.encoder is not None:
+            # A loaded model's own encoder is never downloaded, since the file named it and not the user.
+            own = self._model.recipe.encoder if self.__sklearn_is_fitted__() else None
+            settings["encoder"] = own if own and own.setting == self.encoder else Encoder.of(self.encoder)
+            settings["encoder"].threads = Pool(settings["n_jobs"]).size
         return settings
 
     def _summarize(self, texts: Any, labels: Any, recipe: Recipe, client: Any, show: Progress) -> Summary:
@@ -326,12 +395,15 @@ class TextCategorizer(BaseEstimator):
         return cluster.summarize_on(client, texts, recipe, show)
 
 
-def load(path: str | os.PathLike[str]) -> TextCategorizer:
+def load(path: str | os.PathLike[str], *, encoder: Any = None) -> TextCategorizer:
     """Open a model that `TextCategorizer.save` or ``textcat train`` wrote. No code in the file is run.
 
     Its parameters are the settings that training chose, so fitting it again needs no search.
+
+    A model finds its encoder where training had it, and downloads nothing. Give ``encoder`` to download it,
+    to name the folder that now holds it, or to supply your own object again. Any other encoder is refused.
     """
-    model = read_model(path)
+    model = read_model(path, encoder)
     categorizer = TextCategorizer(**_settings_of(model))
     categorizer._model = model
     return categorizer
@@ -339,11 +411,6 @@ def load(path: str | os.PathLike[str]) -> TextCategorizer:
 
 def _settings_of(model: Model) -> dict[str, Any]:
     return {**model.recipe.settings(), "threshold": as_estimator(model.recipe.strategy)}
-
-
-def _predict_here(model: Model, texts: Iterator[str], n_jobs: int) -> Iterator[Batch]:
-    with Pool(n_jobs, model.for_workers()) as pool:
-        yield from pool.map(Model.predict, model.batches(texts), here=_CHUNKS_BEFORE_PROCESSES)
 
 
 def _jobs(n_jobs: Any) -> int:

@@ -11,7 +11,10 @@ import numpy as np
 import fuzzyquant as fq
 from textcat._cuts.quantified import QuantifiedCut
 from textcat._cuts.selection import Selection
-from textcat._model.model import Model, Prediction, Scored
+from textcat._model.model import Model, Scored
+from textcat._model.prediction import Prediction
+from textcat._sources.familiarity import Nearness
+from textcat._sources.vectors import VectorSource
 from textcat._sources.weights import TermWeights
 from textcat._util.plain import printable
 from textcat._util.types import BoolArray
@@ -20,6 +23,7 @@ from textcat.errors import TextcatError
 __all__ = ["CategoryEvidence", "RankTruth", "TermEvidence"]
 
 _SHOWN_TERMS = 6
+_NO_KNOWN_WORD = "the model knows none of the text's words"
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,11 @@ class TermEvidence:
 class CategoryEvidence:
     """A category's score, which is its ``intercept`` plus the contributions of all its ``terms``.
 
-    The terms that weigh most come first. ``degree`` is the score after calibration.
+    The terms that weigh most come first. ``degree`` is the final one, after calibration and fusion.
+
+    ``sources`` gives the degree that each source of evidence gave, and ``decided_by`` names the one that
+    weighed most here. The score and the terms are those of the first source, which is the words wherever
+    the model uses them. Under an encoder, a word's contribution is what the score loses without it.
     """
 
     category: str
@@ -49,6 +57,8 @@ class CategoryEvidence:
     score: float
     intercept: float
     terms: list[TermEvidence]
+    sources: dict[str, float] = field(default_factory=dict)
+    decided_by: str = "words"
 
 
 @dataclass(frozen=True)
@@ -92,6 +102,9 @@ class Explanation:
             terms = ", ".join(f"{term.term} {term.contribution:+.2f}" for term in each.terms[:_SHOWN_TERMS])
             verdict = "chosen" if each.chosen else "rejected"
             lines.append(f"  {each.category} ({verdict}, {each.degree:.2f}): {terms or 'no term'}")
+            if len(each.sources) > 1:
+                said = ", ".join(f"{name} {degree:.2f}" for name, degree in each.sources.items())
+                lines.append(f"    by source: {said}; {each.decided_by} weighed most")
         return "\n".join(map(printable, lines))
 
 
@@ -119,8 +132,13 @@ def explain(model: Model, text: str) -> Explanation:
 
 
 def telling_terms(model: Model, n: int) -> dict[str, list[str]]:
-    """Return each category's terms of the highest weight."""
-    weights, found = _weights(model).weights, {}
+    """Return each category's terms of the highest weight; none where the model reads meaning alone."""
+    source, found = next(iter(model.sources.values())), {}
+    if isinstance(source, VectorSource):
+        return {name: [] for name in model.classes}
+    if not isinstance(source, TermWeights):
+        raise TextcatError(f"{model.report.scorer} is not linear, so its scores do not split into terms.")
+    weights = source.weights
     for name, start, end in zip(model.classes, weights.indptr, weights.indptr[1:], strict=False):
         values, columns = weights.data[start:end], weights.indices[start:end]
         ranked = (
@@ -131,20 +149,20 @@ def telling_terms(model: Model, n: int) -> dict[str, list[str]]:
     return found
 
 
-def _weights(model: Model) -> TermWeights:
-    if not isinstance(model.source, TermWeights):
-        raise TextcatError(f"{model.report.scorer} is not linear, so its scores do not split into terms.")
-    return model.source
-
-
 def _evidence(
     model: Model, scored: Scored, columns: list[int], chosen: BoolArray
 ) -> Iterator[CategoryEvidence]:
-    accounts = model.source.accounts(scored.documents, columns)
+    first, source = next(iter(model.sources.items()))
+    accounts = source.accounts(scored.documents, columns)
+    said = (model.fusion.degrees(scored.scores) if model.fusion else scored.degrees[..., None])[0]
     for column, (intercept, terms) in zip(columns, accounts, strict=True):
         shown = [TermEvidence(*term) for term in sorted(terms, key=lambda term: -abs(term[1])) if term[1]]
-        degree, score = float(scored.degrees[0, column]), float(scored.scores[0, column])
-        yield CategoryEvidence(model.classes[column], bool(chosen[column]), degree, score, intercept, shown)
+        degree, score = float(scored.degrees[0, column]), float(scored.scores[first][0, column])
+        by_source = dict(zip(model.sources, said[column].tolist(), strict=True))
+        decided = model.fusion.weightiest(said[column], column) if model.fusion else first
+        yield CategoryEvidence(
+            model.classes[column], bool(chosen[column]), degree, score, intercept, shown, by_source, decided
+        )
 
 
 def _sentence(
@@ -155,7 +173,8 @@ def _sentence(
     ranks: list[RankTruth],
 ) -> str:
     if scored.empty[0]:
-        return "No label: the model knows none of the text's words."
+        blank = isinstance(model.familiarity, Nearness)
+        return f"No label: {'the text is blank' if blank else _NO_KNOWN_WORD}."
     labels, best = prediction.labels, ranks[0]
     if not labels:
         sentence = (
@@ -164,10 +183,14 @@ def _sentence(
     else:
         names = labels[0] if len(labels) == 1 else f"{', '.join(labels[:-1])} and {labels[-1]}"
         strategy = model.decision.decider.strategy
-        if model.decision.decider.single:
+        if scored.recalled:
+            why = "training saw this very text several times, and its copies decide"
+        elif model.decision.decider.limits and labels != [each.category for each in ranks[: _peak(ranks)]]:
+            why = "this is the best set that the categories' parents and groups allow"
+        elif model.decision.decider.single:
             why = f"a text gets one label at most, and this one has the highest degree, {best.degree:.2f}"
         elif isinstance(strategy, QuantifiedCut):
-            at = ranks[len(labels) - 1]
+            at = ranks[min(len(labels), len(ranks)) - 1]
             if strategy.coverage == strategy.purity == fq.most and at.truth:
                 why = (
                     f"r = {at.rank} best makes it true that most important categories are selected "
@@ -185,4 +208,8 @@ def _sentence(
             sentence += f" Next came {categories[-1].category}, at {categories[-1].degree:.2f}."
     if prediction.needs_review:
         sentence += f" Review it: {model.familiarity.reason(scored.documents)}."
-    return sentence
+    return sentence + " The model is uncalibrated." * (not model.report.calibrated_at)
+
+
+def _peak(ranks: list[RankTruth]) -> int:
+    return max(ranks, key=lambda each: each.truth or 0).rank

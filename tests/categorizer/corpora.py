@@ -3,6 +3,8 @@
 import json
 import random
 import tempfile
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 
@@ -29,7 +31,9 @@ def write_jsonl(path, texts, labels, ids=None):
 
 
 def saved(model):
-    """Return the bytes of a model's file, which are equal only for equal models."""
+    """Return the bytes of a model's file, less the names of the columns that it read."""
+    model = copy(model)
+    model._model = replace(model._model, reading={})
     with tempfile.TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model"))
         return path.read_bytes()

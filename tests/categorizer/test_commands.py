@@ -58,7 +58,7 @@ def test_train_passes_its_options_on(run, tmp_path):
         "simple", min_presence=0.1, normalize="sum", variance_scale=2.0, word_pairs=True, random_state=3,
         stop_words=["w0x1", "w0x2"], purity="many",
     )  # fmt: skip
-    assert (tmp_path / "m").read_bytes() == saved(expected.fit(*topics(60)))
+    assert saved(textcat.load(tmp_path / "m")) == saved(expected.fit(*topics(60)))
 
 
 def test_evaluate_agrees_with_scikit_learn(run, trained, tmp_path):

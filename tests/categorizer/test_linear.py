@@ -21,5 +21,5 @@ def test_the_stretch_finds_a_few_telling_terms_that_a_plain_machine_loses_among_
     model = TextCategorizer("linear", opening_weight=1).fit(texts, np.where(inside, "needle", "hay").tolist())
     vectorizer = TfidfVectorizer(sublinear_tf=True)
     plain = LinearSVC(C=0.5).fit(vectorizer.fit_transform(texts), inside)
-    ours = average_precision_score(truth, model._model.score(new).scores[:, 1])
+    ours = average_precision_score(truth, model._model.score(new).scores["words"][:, 1])
     assert ours > average_precision_score(truth, plain.decision_function(vectorizer.transform(new))) + 0.5

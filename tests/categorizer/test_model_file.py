@@ -145,7 +145,7 @@ def test_a_wrong_value_anywhere_raises_only_the_packages_error(small, data, valu
 @given(st.data())
 def test_a_wrong_array_entry_raises_only_the_packages_error(small, data):
     def change(index, members):
-        content = bytearray(members[name := data.draw(st.sampled_from(sorted(members)))])
+        content = bytearray(members[name := data.draw(st.sampled_from(sorted(filter(members.get, members))))])
         content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.sampled_from([0, 1, 127, 255]))
         members[name] = content
 

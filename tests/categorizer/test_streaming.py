@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import textcat
 from tests.categorizer.corpora import saved, topics, write_jsonl
-from textcat import TextCategorizer, categorizer
+from textcat import TextCategorizer
 from textcat._model import model as _model
 from textcat._text.options import TextOptions
 from textcat._training import summary
@@ -60,7 +60,7 @@ def test_processes_predict_the_same_and_read_only_a_little_ahead(monkeypatch):
     model, texts, read = TextCategorizer("correlation").fit(*topics(100)), topics(300, seed=1)[0], count()
     expected = model.predict_details(texts)
     monkeypatch.setattr(_model, "_CHUNK_TEXTS", 5)
-    monkeypatch.setattr(categorizer, "_CHUNKS_BEFORE_PROCESSES", 0)
+    monkeypatch.setattr(_model, "_CHUNKS_BEFORE_PROCESSES", 0)
     stream = model.set_params(n_jobs=2).predict_stream(texts[row % 300] for row in read)
     assert list(islice(stream, 300)) == expected
     stream.close()

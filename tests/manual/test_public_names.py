@@ -17,8 +17,9 @@ from textcat.cli import app
 
 PINNED = Path(__file__).with_name("public-names.txt")
 MODULES = (
-    "fuzzyquant", "fuzzyquant.plot", "fuzzyquant.strategies", "textcat", "textcat.data", "textcat.evaluation",
-    "textcat.evaluation.reuters", "textcat.explain", "textcat.plot", "textcat.thresholds",
+    "fuzzyquant", "fuzzyquant.estimators", "fuzzyquant.plot", "fuzzyquant.strategies", "textcat",
+    "textcat.data", "textcat.evaluation", "textcat.evaluation.reuters", "textcat.explain", "textcat.plot",
+    "textcat.thresholds",
 )  # fmt: skip
 
 

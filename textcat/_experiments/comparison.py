@@ -12,6 +12,7 @@ from textcat._io.categories import Categories
 from textcat._model.recipe import Settings, for_scorer
 from textcat._training.examples import Example
 from textcat._training.train import train
+from textcat.errors import TextcatError
 from textcat.evaluation.metrics import AVERAGES, score_labels
 
 _FIGURES = ("micro_f1", "macro_f1", "example_f1", "exact_match", "labels_per_document")
@@ -28,7 +29,11 @@ def compare(
     """Yield a row for each scorer and strategy. All strategies learn from the same held-out degrees."""
     texts, true = [text for text, _ in test], [labels for _, labels in test]
     for scorer in scorers:
-        model, held = train(lambda work: work(training), for_scorer(settings, scorer), show)
+        model, held, _ = train(lambda work: work(training), for_scorer(settings, scorer), show)
+        if held is None:
+            raise TextcatError(
+                "Strategies learn from labelled texts, and the training set has none to hold out."
+            )
         degrees, Y = held.degrees(model.decision.curves)
         classes = sorted({*model.classes, *(name for labels in true for name in labels)})
         indicator = Categories(classes).indicator

@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict, fields
-from typing import Any, TypeVar
+from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
 from textcat._cuts import state as strategies
+from textcat._decision.consistency import Consistency
 from textcat._decision.decision import Decision
+from textcat._decision.fusion import Fusion
+from textcat._decision.phrases import Phrases
 from textcat._io.categories import Categories
 from textcat._model.model import Model
 from textcat._model.recipe import Recipe
 from textcat._model.report import TrainingReport, Trial
-from textcat._sources.familiarity import KnownWords
+from textcat._sources.familiarity import KnownWords, Nearness, by_meaning
+from textcat._sources.protocol import Source
 from textcat._sources.registry import KINDS, SCORERS, find
+from textcat._text.encoder import Encoder
 from textcat._text.terms import Vocabulary
 from textcat._text.tokens import format_1_version
 from textcat._util.archive import (
     LARGEST,
     Kind,
     read_archive,
+    record,
     reporting_damage,
     shaped,
     sorted_names,
@@ -31,8 +37,6 @@ from textcat._util.checks import number, one_of, whole
 from textcat._util.types import State
 from textcat.errors import TextcatError
 from textcat.evaluation.acceptance import Acceptance
-
-T = TypeVar("T")
 
 
 def _from_format_1(state: State) -> State:
@@ -64,16 +68,24 @@ _KIND = Kind("model", (_from_format_1,))
 def write_model(model: Model, path: str | os.PathLike[str]) -> None:
     recipe = model.recipe
     state = {
-        "sources": {"words": model.source.to_state()},
+        "sources": {name: source.to_state() for name, source in model.sources.items()},
         "settings": {
             **recipe.settings(),
             "scorer": recipe.scorer,
             "tokenizer": recipe.text.tokenizer,
             "threshold": strategies.to_state(recipe.strategy),
+            "encoder": recipe.encoder and recipe.encoder.to_state(),
+            "categories": recipe.categories and asdict(recipe.categories),
         },
         "report": {**asdict(model.report), "support": list(model.report.support.items())},
         "terms": model.vocabulary.terms,
-        "familiarity": asdict(model.familiarity),
+        "fusion": model.fusion and model.fusion.to_state(),
+        "familiarity": {key: value for key, value in vars(model.familiarity).items() if key != "source"},
+        "phrases": model.phrases.to_state(),
+        "consistency": rules.to_state()
+        if isinstance(rules := model.decision.decider.limits, Consistency)
+        else None,
+        "reading": model.reading,
         "decision": model.decision.to_state(),
         "landmarks": model.landmarks,
         "numbered": model.numbered,
@@ -81,68 +93,94 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
     write_archive(path, _KIND, state)
 
 
-def read_model(path: str | os.PathLike[str]) -> Model:
+def read_model(path: str | os.PathLike[str], encoder: Any = None) -> Model:
+    """Open a model. ``encoder`` is where the user has the one that it was trained with."""
     state = read_archive(path, _KIND)
     with reporting_damage(path, _KIND):
-        return _model(state)
+        model = _model(state)
+    if encoder is not None:
+        if model.recipe.encoder is None:
+            raise TextcatError(f"{path}: this model was trained with no encoder. Train it anew to add one.")
+        model.recipe.encoder.take(encoder)
+    return model
 
 
 def _model(state: State) -> Model:
     report, terms = _report(state["report"]), sorted_names(state["terms"], "terms")
-    shape = len(report.support), len(terms)
-    recipe, words = _recipe(state["settings"], shape[0]), state["sources"]["words"]
-    return Model(
-        recipe,
-        Categories(list(report.support)),
-        Vocabulary(terms, recipe.text),
-        find(KINDS[words["kind"]]).from_state(words, shape),
-        KnownWords(**{key: number(key, value, 0, LARGEST) for key, value in state["familiarity"].items()}),
-        Decision.from_state(state["decision"], shape[0]),
-        report,
-        shaped(state, "landmarks", (len(state["landmarks"]),), np.uint64),
+    n, recipe = len(report.support), _recipe(state["settings"], len(report.support))
+    categories = replace(recipe.categories or Categories([]), names=list(report.support))
+    sources = {
+        one_of("a source", name, (*recipe.sources, "names")): find(KINDS[each["kind"]]).from_state(
+            each, (n, len(terms))
+        )
+        for name, each in state["sources"].items()
+    }
+    if not n or not sources or list(sources) != list(report.sources):
+        raise ValueError("it lacks its categories or its sources")
+    model = Model(
+        recipe=recipe,
+        categories=categories,
+        vocabulary=Vocabulary(terms, recipe.text),
+        sources=sources,
+        fusion=Fusion.from_state(state["fusion"], list(sources), n) if len(sources) > 1 else None,
+        familiarity=_familiarity(state["familiarity"], recipe, sources),
+        phrases=Phrases.from_state(state.get("phrases"), categories),
+        decision=Decision.from_state(
+            state["decision"], n, Consistency.from_state(state.get("consistency"), categories)
+        ),
+        report=report,
+        landmarks=shaped(state, "landmarks", (len(state["landmarks"]),), np.uint64),
         numbered=state.get("numbered") is True,
+        reading=dict(state.get("reading", {})),
     )
+    if model.counts is not None and model.counts.in_category.tolist() != list(report.support.values()):
+        raise ValueError("the counts contradict the report")
+    return model
+
+
+def _familiarity(stored: State, recipe: Recipe, sources: dict[str, Source]) -> KnownWords | Nearness:
+    if (source := by_meaning(sources.values())) is None:
+        return KnownWords(**{key: number(key, value, 0, LARGEST) for key, value in stored.items()})
+    if recipe.encoder is None:
+        raise ValueError("it does not name its encoder")
+    return Nearness(source, number("min_cosine", stored["min_cosine"], -1, 1))
 
 
 def _recipe(stored: State, n_categories: int) -> Recipe:
     scorer = one_of("the scorer", stored["scorer"], ("estimator", *SCORERS))
     settings = {**stored, "threshold": strategies.from_state(stored["threshold"], n_categories)}
     settings.update(coverage=None, purity=None, conjunction=None)
+    if stored.get("encoder") is not None:
+        settings["encoder"] = Encoder.from_state(stored["encoder"])
+    if (listed := stored.get("categories")) is not None:
+        settings["categories"] = Categories(
+            **{**listed, "names": sorted_names(listed["names"], "categories")}
+        )
     return Recipe.of(settings, NotSaved() if scorer == "estimator" else scorer)
 
 
 def _report(stored: State) -> TrainingReport:
-    documents = whole("the number of documents", stored["documents"], 1, 2**62)
+    documents = whole("the number of documents", stored["documents"], 0, 2**62)
     sorted_names([name for name, _ in stored["support"]], "categories")
     figures = stored["cross_validation"]
-    return _record(
+    return record(
         TrainingReport,
         {
             **stored,
-            "support": {name: whole("a category's size", n, 1, documents) for name, n in stored["support"]},
-            "trials": [_record(Trial, trial) for trial in stored["trials"]],
-            "acceptance": [_record(Acceptance, level) for level in stored["acceptance"]],
+            "support": {name: whole("a category's size", n, 0, documents) for name, n in stored["support"]},
+            "sources": {
+                name: number("a share", share, 0, 1)
+                for name, share in stored.get("sources", {"words": 1}).items()
+            },
+            "trials": [record(Trial, trial) for trial in stored["trials"]],
+            "acceptance": [record(Acceptance, level) for level in stored["acceptance"]],
             "cross_validation": {
                 key: number(key, figures[key], 0, 1)
                 for key in ("micro_f1", "macro_f1", "example_f1", "exact_match")
+                if stored["held_out"]
             },
         },
     )
-
-
-def _record(kind: type[T], values: State) -> T:
-    """Build a dataclass, having checked the fields that hold plain values. One added later has a default."""
-    plain: dict[Any, Any] = {
-        "str": str,
-        "int": int,
-        "bool": bool,
-        "float": int | float,
-        "float | None": int | float | None,
-    }
-    for field in fields(kind):  # type: ignore[arg-type]
-        if field.name in values and not isinstance(values[field.name], plain.get(field.type, object)):
-            raise ValueError(f"{field.name} is not of the type {field.type}")
-    return kind(**values)
 
 
 class NotSaved:

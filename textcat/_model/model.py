@@ -3,86 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from textcat._cuts.ranking import top_ranks
 from textcat._cuts.selection import Selection, chosen_columns
 from textcat._decision.decision import Decision
+from textcat._decision.fusion import Fusion
+from textcat._decision.phrases import Phrases
 from textcat._io.categories import Categories
+from textcat._model.prediction import Batch
 from textcat._model.recipe import Recipe
 from textcat._model.report import TrainingReport
 from textcat._sources.counts import Counts
 from textcat._sources.documents import Documents
-from textcat._sources.familiarity import KnownWords
+from textcat._sources.familiarity import KnownWords, Nearness
 from textcat._sources.protocol import Source
 from textcat._sources.weights import TermWeights
 from textcat._text.terms import Vocabulary
-from textcat._util.pool import chunks
-from textcat._util.types import BoolArray, FloatArray, HashArray, IntArray
+from textcat._util.pool import Pool, chunks
+from textcat._util.types import BoolArray, FloatArray, HashArray, State
 
 _CHUNK_TEXTS, _CHUNK_CHARACTERS, _CHUNK_CELLS = 4096, 1_000_000, 2**20
-
-
-@dataclass(frozen=True, slots=True)
-class Prediction:
-    """A text's labels, and how far to trust them.
-
-    Attributes
-    ----------
-    labels : list of str
-        Best first.
-    scores : dict of str to float
-        Each of those labels' degree: the estimated probability that it applies.
-    confidence : float
-        The Sugeno integral: how true it is that most important categories are selected, and most
-        selected ones are important.
-    probability : float
-        The estimated probability that the whole label set is right.
-    needs_review : bool
-        Whether the text has too few known words, or the probability is below the bar that was asked for.
-    """
-
-    labels: list[str]
-    scores: dict[str, float]
-    confidence: float
-    probability: float
-    needs_review: bool
+# A stream this short is over before worker processes could help.
+_CHUNKS_BEFORE_PROCESSES = 8
 
 
 class Scored(NamedTuple):
     """Some texts, as far as their degrees."""
 
     documents: Documents
-    scores: FloatArray
+    #: By source.
+    scores: dict[str, FloatArray]
     degrees: FloatArray
     empty: BoolArray
     unfamiliar: BoolArray
-
-
-class Batch(NamedTuple):
-    """Predictions as a few arrays, which pass between processes faster than many records."""
-
-    ranks: IntArray
-    #: The chosen categories of all the texts end to end, and their degrees.
-    columns: IntArray
-    degrees: FloatArray
-    confidence: FloatArray
-    probability: FloatArray
-    unfamiliar: BoolArray
-
-    def records(self, classes: NDArray[Any], min_probability: float | None) -> Iterator[Prediction]:
-        names, degrees, start = classes[self.columns].tolist(), self.degrees.tolist(), 0
-        doubtful = self.unfamiliar | (self.probability < (min_probability or 0))
-        figures = self.ranks.cumsum(), self.confidence, self.probability, doubtful
-        for end, confidence, probability, marked in zip(*(each.tolist() for each in figures), strict=True):
-            labels = names[start:end]
-            yield Prediction(
-                labels, dict(zip(labels, degrees[start:end], strict=True)), confidence, probability, marked
-            )
-            start = end
+    #: The rows that are stock phrases.
+    recalled: list[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,14 +53,19 @@ class Model:
     recipe: Recipe
     categories: Categories
     vocabulary: Vocabulary
-    source: Source
-    familiarity: KnownWords
+    sources: dict[str, Source]
+    #: None where there is one source.
+    fusion: Fusion | None
+    familiarity: KnownWords | Nearness
+    phrases: Phrases
     decision: Decision
     report: TrainingReport
     #: The lowest hashes of the training documents, in order.
     landmarks: HashArray
     #: Whether the labels were given as numbers, so that users see the columns in numeric order.
     numbered: bool = False
+    #: How the training files were read, as plain values.
+    reading: State = field(default_factory=dict)
 
     @property
     def classes(self) -> NDArray[Any]:
@@ -108,12 +74,16 @@ class Model:
     @property
     def counts(self) -> Counts | None:
         """What a count-based model was made from; new documents add to it."""
-        return getattr(self.source, "counts", None)
+        return (
+            getattr(self.sources["words"], "counts", None)
+            if self.recipe.streams and "words" in self.sources
+            else None
+        )
 
     def for_workers(self) -> Model:
         """Return the model less its counts, which prediction does not need."""
-        source = self.source
-        return replace(self, source=source.plain()) if isinstance(source, TermWeights) else self
+        plain = {name: each.plain() for name, each in self.sources.items() if isinstance(each, TermWeights)}
+        return replace(self, sources={**self.sources, **plain})
 
     def chunks(self, texts: Iterable[str]) -> Iterator[list[str]]:
         """Split texts so that no dense block of scores is large."""
@@ -127,16 +97,21 @@ class Model:
         return filter(None, [list(texts)])
 
     def score(self, texts: Sequence[str]) -> Scored:
-        documents = Documents(texts, self.vocabulary)
-        scores, (empty, unfamiliar) = self.source.scores(documents), self.familiarity.doubts(documents)
-        degrees = self.decision.degrees(scores)
+        documents = Documents(texts, self.vocabulary, self.recipe.encoder)
+        scores = {name: source.scores(documents) for name, source in self.sources.items()}
+        degrees = self.decision.degrees(
+            self.fusion.scores(scores) if self.fusion else next(iter(scores.values()))
+        )
+        empty, unfamiliar = self.familiarity.doubts(documents)
         degrees[empty] = 0
-        return Scored(documents, scores, degrees, empty, unfamiliar)
+        if recalled := self.phrases.recall(texts, degrees):
+            empty[recalled] = unfamiliar[recalled] = False
+        return Scored(documents, scores, degrees, empty, unfamiliar, recalled)
 
     def select(self, scored: Scored) -> Selection:
         return self.decision.select(scored.degrees, scored.empty, self.classes)
 
-    def judge(self, scored: Scored, selection: Selection) -> Batch:
+    def judge(self, scored: Scored, selection: Selection, top: int | None = None) -> Batch:
         columns = chosen_columns(selection)
         return Batch(
             selection.rank,
@@ -145,11 +120,27 @@ class Model:
             selection.confidence,
             np.where(scored.empty, 0.0, self.decision.probability(scored.degrees, selection)),
             scored.unfamiliar,
+            self.familiarity.cause,
+            top_ranks(scored.degrees, top) if top else None,
         )
 
     def labels(self, texts: Iterable[str]) -> list[list[str]]:
         return [labels for batch in self.batches(texts) for labels in self.select(self.score(batch)).labels]
 
-    def predict(self, texts: Sequence[str]) -> Batch:
+    def predict(self, texts: Sequence[str], top: int | None = None) -> Batch:
         scored = self.score(texts)
-        return self.judge(scored, self.select(scored))
+        return self.judge(scored, self.select(scored), top)
+
+    def stream(self, texts: Iterable[str], n_jobs: int, top: int | None = None) -> Iterator[Batch]:
+        """Yield the predictions of any number of texts, on ``n_jobs`` cores."""
+        # An encoder has threads of its own, which share one copy of the network.
+        with Pool(1 if self.report.encoder else n_jobs, self.on_cores(n_jobs).for_workers()) as pool:
+            yield from pool.map(
+                partial(Model.predict, top=top), self.batches(texts), here=_CHUNKS_BEFORE_PROCESSES
+            )
+
+    def on_cores(self, n_jobs: int) -> Model:
+        """Tell the encoder how many cores it may use."""
+        if self.recipe.encoder is not None:
+            self.recipe.encoder.threads = Pool(n_jobs).size
+        return self

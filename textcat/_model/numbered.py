@@ -16,7 +16,6 @@ import numpy as np
 from textcat._cuts.selection import Selection
 from textcat._util.types import IntArray
 
-
 _INTEGER = re.compile(r"-?[0-9]{1,100}")
 
 

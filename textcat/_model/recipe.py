@@ -9,9 +9,11 @@ from typing import Any, TypeAlias
 from textcat._cuts.quantified import QuantifiedCut
 from textcat._cuts.state import make_strategy
 from textcat._cuts.strategy import Strategy
+from textcat._io.categories import Categories
 from textcat._sources.estimator import PerCategory
 from textcat._sources.protocol import Rule
-from textcat._sources.registry import SCORERS, find
+from textcat._sources.registry import SCORERS, SOURCES, find
+from textcat._text.encoder import Encoder
 from textcat._text.options import TextOptions
 from textcat._text.tokens import NEWEST
 from textcat._util.checks import number, one_of, whole
@@ -40,6 +42,11 @@ class Recipe:
     rare_boost: float
     optimize: str
     seed: int
+    #: The sources to try. Training drops those that earn nothing.
+    sources: tuple[str, ...] = ("words",)
+    encoder: Encoder | None = None
+    #: As the user listed them.
+    categories: Categories | None = None
 
     @classmethod
     def of(cls, settings: Settings, scorer: Any) -> Recipe:
@@ -60,7 +67,18 @@ class Recipe:
             number("rare_boost", boost, 0, 1),
             optimize,
             whole("random_state", named.get("random_state", 0), 0, 2**32 - 1),
+            _sources(named.get("sources"), has_encoder="encoder" in named),
+            named.get("encoder"),
+            named.get("categories"),
         )
+
+    @property
+    def streams(self) -> bool:
+        """Whether counts are all there is to learn, so that documents can come in any number of parts."""
+        return self.rule.counted and self.sources == ("words",) and self.categories is None
+
+    def rule_of(self, source: str) -> Rule:
+        return self.rule if source == "words" else find(SOURCES[source])()
 
     def settings(self) -> dict[str, Any]:
         """Return the parameters that give this recipe with no search."""
@@ -72,6 +90,9 @@ class Recipe:
             "rare_boost": self.rare_boost,
             "optimize": self.optimize,
             "random_state": self.seed,
+            **({} if self.sources == ("words",) else {"sources": list(self.sources)}),
+            **({} if self.encoder is None else {"encoder": self.encoder.setting}),
+            **({} if self.categories is None else {"categories": self.categories}),
         }
 
     def describe_scorer(self) -> str:
@@ -126,6 +147,17 @@ def _rule(scorer: Any, named: Settings) -> tuple[str, Rule]:
         return "estimator", PerCategory(scorer)
     kind = find(SCORERS[name].rule)
     return name, kind(**{**given, "weighting": name} if hasattr(kind, "weighting") else given)
+
+
+def _sources(given: Any, *, has_encoder: bool) -> tuple[str, ...]:
+    if given is None:
+        return ("words", "meaning", "names") if has_encoder else ("words",)
+    known = ("words", *SOURCES)
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    named = {one_of("a source", name, known) for name in (given if several else [given])}
+    if not named or ("meaning" in named and not has_encoder):
+        raise TextcatError('The source "meaning" needs an encoder.' if named else "sources is empty.")
+    return tuple(name for name in known if name in named)
 
 
 def _switch(name: str, value: Any) -> bool:

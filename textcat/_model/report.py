@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from textcat.evaluation.acceptance import Acceptance
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Settings that a search tried, and their cross-validated F1; ``stage`` is "scorer" or "cut"."""
+    """Settings that were tried, and their cross-validated F1; ``stage`` is "scorer", "sources" or "cut"."""
 
     stage: str
     settings: str
@@ -39,7 +39,12 @@ class TrainingReport:
     acceptance : list of Acceptance
         The share of those documents that needs no review at 90%, 95% and 99% exact match.
     calibrated_at : int
-        How many documents the model had when it was last calibrated.
+        How many documents the model had when it was last calibrated; 0 if it is uncalibrated, when
+        it has no figures either.
+    sources : dict of str to float
+        The sources of evidence in use, each with its Shapley value: its share in their fusion.
+    encoder : str or None
+        The encoder that prediction needs, with its revision.
     """
 
     documents: int
@@ -51,3 +56,5 @@ class TrainingReport:
     cross_validation: dict[str, float]
     acceptance: list[Acceptance]
     calibrated_at: int
+    sources: dict[str, float] = field(default_factory=lambda: {"words": 1.0})
+    encoder: str | None = None

@@ -10,8 +10,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from textcat._sources.counts import Counts
+from textcat._text.encoder import Encoder
 from textcat._text.terms import TermMatrix, Vocabulary
-from textcat._util.types import FloatArray, HashArray, IntArray, Sparse
+from textcat._util.types import BoolArray, FloatArray, HashArray, IntArray, Sparse, Vectors
 
 
 class Features(Protocol):
@@ -21,11 +22,16 @@ class Features(Protocol):
     def X(self) -> Sparse:
         """Term counts, of shape (documents, terms)."""
 
+    @property
+    def vectors(self) -> Vectors:
+        """What the encoder makes of each."""
+
 
 class Rows(NamedTuple):
     """Features that are at hand."""
 
     X: Sparse
+    vectors: Vectors = np.zeros((0, 0), np.float32)
 
 
 @dataclass(eq=False)
@@ -34,6 +40,7 @@ class Documents:
 
     texts: Sequence[str]
     vocabulary: Vocabulary
+    encoder: Encoder | None = None
 
     @cached_property
     def counted(self) -> TermMatrix:
@@ -43,6 +50,14 @@ class Documents:
     def X(self) -> Sparse:
         return self.counted.counts
 
+    @property
+    def vectors(self) -> Vectors:
+        # Not a cached_property, whose one lock in Python 3.11 would let a single thread encode at a time.
+        if "_vectors" not in vars(self):
+            assert self.encoder is not None
+            self._vectors = self.encoder(self.texts)
+        return self._vectors
+
 
 class Hints(NamedTuple):
     """What is known of terms and categories before any document is seen."""
@@ -51,6 +66,17 @@ class Hints(NamedTuple):
     names: Sparse
     #: How much each term counts.
     factors: FloatArray
+
+
+class Encoded(NamedTuple):
+    """An encoder's vectors for a table's rows, the categories, and some texts with no labels."""
+
+    texts: Vectors
+    #: Zeros for a category that says nothing of itself.
+    names: Vectors
+    unlabelled: Vectors
+    #: The labels that each name stands for: its category, and that one's ancestors.
+    lineage: Sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,17 +95,25 @@ class Table:
     hints: Hints | None = None
     #: The counts of the whole corpus, where the table is a sample of it.
     whole: Counts | None = None
+    #: Rows that would make no fair test, and so are never held out.
+    untestable: BoolArray | None = None
+    meaning: Encoded | None = None
+    #: The term counts of unlabelled texts, where there are no others to learn from.
+    unlabelled: Sparse | None = None
 
     @cached_property
     def counts(self) -> Counts:
         return self.whole or Counts.of(self.X, self.Y, self.copies)
 
     def take(self, rows: IntArray) -> Rows:
-        return Rows(self.X[rows])
+        return Rows(self.X[rows]) if self.meaning is None else Rows(self.X[rows], self.meaning.texts[rows])
+
+    def rest(self, held: IntArray) -> IntArray:
+        """Return the other rows, less those with no terms, which could only teach a bias."""
+        return np.setdiff1d(np.flatnonzero(np.diff(self.X.indptr)), held)
 
     def without(self, held: IntArray) -> tuple[Sparse, Sparse, IntArray]:
-        """Return the counts, labels and copies of the other rows."""
-        if not len(held):
+        """Return the counts, labels and copies of the `rest`."""
+        if len(rest := self.rest(held)) == len(self.keys):
             return self.X, self.Y, self.copies
-        rest = np.delete(np.arange(len(self.keys)), held)
         return self.X[rest], self.Y[rest], self.copies[rest]

@@ -1,4 +1,4 @@
-"""The one list of scorers. It imports none of them, so that ``--help`` and prediction start quickly."""
+"""The one list of scorers and sources. It imports none of them, so that commands start quickly."""
 
 from __future__ import annotations
 
@@ -23,8 +23,20 @@ SCORERS = {
     "correlation": Scorer("weightings:Weighting", (*_COUNTED, "power"), {**_PAPER_TEXT, "opening_weight": 3}),
     "linear": Scorer("linear:LinearSVM", ("cost",), {"opening_weight": 3}),
 }
+#: The sources that can stand beside the scorer of words, each with its `Rule`.
+SOURCES = {
+    "gaussian": "weightings:Weighting",
+    "centroids": "centroids:Centroids",
+    "meaning": "meaning:Meaning",
+    "names": "centroids:Names",
+}
 #: The trained forms, by the ``kind`` that a model file gives.
-KINDS = {"weights": "weights:TermWeights", "counts": "weightings:CountedWeights"}
+KINDS = {
+    "weights": "weights:TermWeights",
+    "counts": "weightings:CountedWeights",
+    "directions": "vectors:Directions",
+    "kernel": "vectors:KernelWeights",
+}
 
 
 def find(name: str) -> Any:

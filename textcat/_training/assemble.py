@@ -1,60 +1,116 @@
-"""Learn all that sits on top of a scorer from its held-out scores, and put the model together."""
+"""Learn all that sits on top of the sources from their held-out scores, and put the model together."""
 
 from __future__ import annotations
 
+import warnings
+from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
+from textcat._decision.consistency import Consistency
 from textcat._decision.decision import Decision
+from textcat._decision.fusion import Fusion
 from textcat._decision.held_out import HeldOut
+from textcat._decision.phrases import Phrases
 from textcat._io.categories import Categories
 from textcat._model.model import Model
 from textcat._model.recipe import Recipe
 from textcat._model.report import TrainingReport, Trial
-from textcat._sources.documents import Table
-from textcat._sources.familiarity import KnownWords
+from textcat._sources.documents import Rows, Table
+from textcat._sources.familiarity import Doubts, KnownWords, Nearness, by_meaning
 from textcat._sources.protocol import Source
 from textcat._text.terms import Vocabulary
 from textcat._util.types import HashArray, IntArray
+from textcat.errors import TextcatWarning
+
+UNCALIBRATED = (
+    "This model is uncalibrated: there are no labelled texts to test it on. Its degrees rank the categories, "
+    "but are not probabilities, and its accuracy is unknown. Label some texts, and train again."
+)
 
 
-class Trained(NamedTuple):
-    """A source, and the facts of the whole corpus that it learnt from."""
+class Facts(NamedTuple):
+    """What is known of the whole corpus, of which a table may hold a sample."""
 
-    source: Source
     documents: int
     categories: Categories
     support: IntArray
     label_range: tuple[int, int]
     landmarks: HashArray
+    phrases: Phrases
+    consistency: Consistency | None = None
 
 
-def assemble(recipe: Recipe, trained: Trained, table: Table, held: HeldOut, trials: list[Trial]) -> Model:
-    familiarity, doubts = KnownWords.learn(table, ngrams=recipe.text.char_ngrams > 0)
-    decision, assessment = Decision.fit(
-        held,
-        recipe.strategy,
-        trained.label_range,
-        rare_boost=recipe.rare_boost,
-        empty=doubts.empty[held.rows],
-        unfamiliar=doubts.unfamiliar[held.rows],
-    )
+def assemble(
+    recipe: Recipe,
+    facts: Facts,
+    table: Table,
+    sources: dict[str, Source],
+    held: HeldOut | None,
+    trials: Iterable[Trial] = (),
+    fusion: Fusion | None = None,
+) -> Model:
+    """With no ``held`` scores there is one source, and the model is uncalibrated."""
+    familiarity, doubts = _familiarity(recipe, table, sources)
+    if held is None:
+        warnings.warn(UNCALIBRATED, TextcatWarning, stacklevel=2)
+        decision, assessment = Decision.uncalibrated(
+            len(facts.categories),
+            _scale(table, *sources.values()),
+            recipe.strategy,
+            facts.label_range,
+            facts.consistency,
+        )
+    else:
+        decision, assessment = Decision.fit(
+            held,
+            recipe.strategy,
+            facts.label_range,
+            rare_boost=recipe.rare_boost,
+            empty=doubts.empty[held.rows],
+            unfamiliar=doubts.unfamiliar[held.rows],
+            limits=facts.consistency,
+        )
+    shares = [1.0] if fusion is None else np.asarray(fusion.measure.shapley()).clip(0, 1).tolist()
     report = TrainingReport(
-        documents=trained.documents,
-        support=dict(zip(trained.categories.names, trained.support.tolist(), strict=True)),
+        documents=facts.documents,
+        support=dict(zip(facts.categories.names, facts.support.tolist(), strict=True)),
         scorer=recipe.describe_scorer(),
         cut=recipe.describe_cut(),
-        trials=trials,
-        calibrated_at=trained.documents,
+        trials=list(trials),
+        calibrated_at=0 if held is None else facts.documents,
+        sources=dict(zip(sources, shares, strict=True)),
+        encoder=str(recipe.encoder.identity) if recipe.encoder and by_meaning(sources.values()) else None,
         **assessment._asdict(),
     )
-    vocabulary = Vocabulary(table.terms, recipe.text)
+    # An encoder alone has no use for the terms, which are most of a file.
+    terms = table.terms if any(by_meaning([each]) is None for each in sources.values()) else []
     return Model(
-        recipe,
-        trained.categories,
-        vocabulary,
-        trained.source,
-        familiarity,
-        decision,
-        report,
-        trained.landmarks,
+        recipe=recipe,
+        categories=facts.categories,
+        vocabulary=Vocabulary(terms, recipe.text),
+        sources=sources,
+        fusion=fusion,
+        familiarity=familiarity,
+        phrases=facts.phrases,
+        decision=decision,
+        report=report,
+        landmarks=facts.landmarks,
     )
+
+
+def _familiarity(
+    recipe: Recipe, table: Table, sources: dict[str, Source]
+) -> tuple[KnownWords | Nearness, Doubts]:
+    if (source := by_meaning(sources.values())) is None:
+        return KnownWords.learn(table, ngrams=recipe.text.char_ngrams > 0)
+    assert table.meaning is not None
+    return Nearness.learn(source, table.meaning.texts if len(table.keys) else table.meaning.unlabelled)
+
+
+def _scale(table: Table, source: Source) -> float:
+    """Return the lead that an uncalibrated model takes for odds of e to 1: the spread of the scores."""
+    assert table.hints is not None
+    names = Rows(table.hints.names[:1000], *([] if table.meaning is None else [table.meaning.names[:1000]]))
+    return max(float(source.scores(names).std()), 1e-3)

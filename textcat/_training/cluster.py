@@ -18,7 +18,8 @@ from typing import Any, TypeVar
 
 from joblib import effective_n_jobs
 
-from textcat._model.model import Batch, Model
+from textcat._model.model import Model
+from textcat._model.prediction import Batch
 from textcat._model.recipe import Recipe
 from textcat._training.summary import Summary, merge, summarize
 from textcat._util.pool import in_order
@@ -112,18 +113,20 @@ def summarize_on(client: Any, corpus: Corpus, recipe: Recipe, show: Callable[[st
     return summary
 
 
-def predict_on(client: Any, model: Model, texts: Any) -> Iterator[Batch]:
+def predict_on(client: Any, model: Model, texts: Any, top: int | None = None) -> Iterator[Batch]:
     """Yield predictions in order. Workers read a corpus's files themselves; other texts are sent to them."""
     if isinstance(texts, Corpus):
-        return (batch for _, batch in predict_files_on(client, model, texts, keep_cells=False))
-    return _map(client, model, _predict, model.chunks(each_text(texts)))
+        return (batch for _, batch in predict_files_on(client, model, texts, keep_cells=False, top=top))
+    return _map(client, model, partial(_predict, top=top), model.chunks(each_text(texts)))
 
 
 def predict_files_on(
-    client: Any, model: Model, corpus: Corpus, *, keep_cells: bool
+    client: Any, model: Model, corpus: Corpus, *, keep_cells: bool, top: int | None = None
 ) -> Iterator[tuple[list[Document], Batch]]:
     """Yield each chunk's documents, less their texts, with their predictions."""
-    for batches, notes in _map(client, model, partial(_predict_file, keep_cells=keep_cells), _files(corpus)):
+    for batches, notes in _map(
+        client, model, partial(_predict_file, keep_cells=keep_cells, top=top), _files(corpus)
+    ):
         for message in notes:
             corpus._note(message)
         for ids, cells, batch in batches:
@@ -203,12 +206,12 @@ def _recount(part: Corpus, skip: IntArray, recipe: Recipe) -> Summary:
         return _summarize(part._without(skip), recipe)
 
 
-def _predict(model: Model, texts: _Whole) -> Batch:
-    return model.predict(texts[0])
+def _predict(model: Model, texts: _Whole, *, top: int | None) -> Batch:
+    return model.predict(texts[0], top)
 
 
 def _predict_file(
-    model: Model, part: _Whole, *, keep_cells: bool
+    model: Model, part: _Whole, *, keep_cells: bool, top: int | None
 ) -> tuple[list[tuple[list[Any], list[Any], Batch]], list[str]]:
     """Return each chunk's ids, cells and predictions; plain lists travel far faster than documents."""
     notes: list[str] = []
@@ -216,5 +219,5 @@ def _predict_file(
     batches = []
     for texts in model.chunks(row.text for row in rows):
         chunk = list(islice(again, len(texts)))
-        batches.append(([row.id for row in chunk], [row._cells for row in chunk], model.predict(texts)))
+        batches.append(([row.id for row in chunk], [row._cells for row in chunk], model.predict(texts, top)))
     return batches, notes

@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 
+from textcat._decision.phrases import phrase_key
 from textcat._io.categories import Categories
-from textcat._sources.documents import Hints, Table
+from textcat._io.labels import respeller
+from textcat._sources.documents import Encoded, Hints, Table
+from textcat._text.encoder import Encoder
 from textcat._text.options import TextOptions
 from textcat._text.terms import Occurrences, term_matrix
 from textcat._util.folds import document_keys
-from textcat._util.types import HashArray, IntArray
-from textcat.errors import TextcatError
+from textcat._util.messages import count, listing, quoted
+from textcat._util.types import BoolArray, HashArray, IntArray, Vectors
+from textcat.corpus import labels_alike
+from textcat.errors import TextcatError, TextcatWarning
 
 #: A text and its sorted, distinct labels.
 Example: TypeAlias = tuple[str, tuple[str, ...]]
 # Pairs and n-grams outnumber words, and would drown them at full weight.
 _PAIR_FACTOR, _NGRAM_FACTOR = 0.6, 0.5
+# Unlabelled texts are used so far as all the texts number no more than this.
+_MOST_WITH_UNLABELLED = 10_000
 
 
 def require_labels(documents: int, classes: Sequence[str]) -> None:
@@ -47,13 +55,30 @@ def familiar_words(
 class Examples:
     """A whole training set, which can be counted under any text options."""
 
-    def __init__(self, examples: Iterable[Example], text: TextOptions, seed: int) -> None:
+    def __init__(
+        self,
+        examples: Iterable[Example],
+        text: TextOptions,
+        seed: int,
+        listed: Categories | None = None,
+        unlabelled: Iterable[str] = (),
+    ) -> None:
         tally = Counter(examples)
+        if listed is None:
+            self.categories = Categories(sorted({name for _, labels in tally for name in labels}))
+            require_labels(len(tally), self.categories.names)
+        else:
+            self.categories, tally = _as_listed(tally, listed)
         self.distinct = sorted(tally)
         self.copies = np.array([tally[example] for example in self.distinct], dtype=np.int64)
-        self.categories = Categories(sorted({name for _, labels in self.distinct for name in labels}))
-        require_labels(len(tally), self.categories.names)
-        sizes = {len(labels) for _, labels in self.distinct}
+        self.support = self.categories.indicator([labels for _, labels in self.distinct]).T @ self.copies
+        others = {each for each in unlabelled if each.strip()}.difference(each for each, _ in tally)
+        # In the order of a hash, so that the first are a fair sample whatever the order of the file.
+        self._unlabelled = sorted(others, key=lambda each: (phrase_key(each), each))
+        del self._unlabelled[max(_MOST_WITH_UNLABELLED - len(tally), 0) :]
+        self._untestable = self._unfair_tests()
+        self.testable = not self._untestable.all()
+        sizes = {len(labels) for content, labels in self.distinct if content.strip()} or {1}
         self.label_range = min(sizes), max(sizes)
         self._keys: HashArray | None = None
         self._seed, self._last = seed, (text, len(tally), 2)
@@ -74,13 +99,43 @@ class Examples:
             self._table, self._last = self._count(*wanted), wanted
         return self._table
 
+    def encoded(self, encoder: Encoder, show: Callable[[str], None], known: Mapping[str, Vectors]) -> Encoded:
+        """Encode the documents, the names and the unlabelled texts; a blank text gets a vector of zeros."""
+        groups = [text for text, _ in self.distinct], self.categories.texts, self._unlabelled
+        wanted = list(dict.fromkeys(text for text in chain(*groups) if text.strip() and text not in known))
+        found = {**known, **dict(zip(wanted, encoder(wanted, show), strict=True))}
+        blank = np.zeros_like(next(iter(found.values())))
+        texts, names, others = (
+            np.array([found[text] if text.strip() else blank for text in group]).reshape(-1, len(blank))
+            for group in groups
+        )
+        return Encoded(
+            *(each.astype(np.float32) for each in (texts, names, others)), self.categories.lineages
+        )
+
+    def _unfair_tests(self) -> BoolArray:
+        """Flag blank texts, and those that only repeat their category's name, which every fold is given."""
+        categories = self.categories
+        own = {
+            name: {phrase_key(each) for each in (name, text, categories.descriptions.get(name, name))}
+            for name, text in zip(categories.names, categories.texts, strict=True)
+            if text
+        }
+        longest = 2 * max(map(len, categories.texts)) + 10
+
+        def is_unfair(text: str, labels: tuple[str, ...]) -> bool:
+            if len(text) > longest:
+                return text.isspace()
+            return not text.strip() or any(phrase_key(text) in own.get(name, ()) for name in labels)
+
+        return np.array([is_unfair(*example) for example in self.distinct], dtype=bool)
+
     def _count(self, text: TextOptions, size: int, min_pair_count: int) -> Table:
         texts = [example[0] for example in self.distinct[:size]]
-        counted, terms, found = term_matrix(
-            texts + self.categories.texts, text, min_pair_count=min_pair_count
-        )
+        names, others = self.categories.texts, [] if size else self._unlabelled
+        counted, terms, found = term_matrix(texts + names + others, text, min_pair_count=min_pair_count)
         X, order, copies = counted[:size], np.arange(size), self.copies[:size]
-        require_terms(terms if X.nnz else [])
+        require_terms(terms if X.nnz or not size else [])
         # The first options settle the keys, so that every candidate meets the same folds.
         keys = document_keys(X, terms, self._seed) if self._keys is None else self._keys[:size]
         with_term = np.bincount(X.indices, np.repeat(copies, np.diff(X.indptr)), minlength=len(terms))
@@ -89,7 +144,41 @@ class Examples:
             order = keys.argsort(kind="stable")
             self.distinct = [self.distinct[row] for row in order]
             X, self.copies, self._keys = X[order], copies[order], keys[order]
+            self._untestable = self._untestable[order]
         Y = self.categories.indicator([labels for _, labels in self.distinct[:size]])
         factors = [_PAIR_FACTOR if " " in term else _NGRAM_FACTOR if term[0] == "#" else 1 for term in terms]
-        hints = Hints(counted[size:], np.array(factors, dtype=np.float64))
-        return Table(X, Y, copies[order], keys[order], terms, known[order], words[order], hints)
+        hints = Hints(counted[size : size + len(names)], np.array(factors, dtype=np.float64))
+        return Table(
+            X,
+            Y,
+            copies[order],
+            keys[order],
+            terms,
+            known[order],
+            words[order],
+            hints,
+            untestable=self._untestable[:size],
+            unlabelled=counted[size + len(names) :] if others else None,
+        )
+
+
+def _as_listed(tally: Counter[Example], listed: Categories) -> tuple[Categories, Counter[Example]]:
+    """Return all the categories, and the documents with each label's ancestors."""
+    spelt, closed = respeller(listed.names), Counter[Example]()
+    categories = listed.including(name for _, labels in tally for name in spelt(labels))
+    for (text, labels), copies in tally.items():
+        closed[text, categories.closed(tuple(sorted(set(spelt(labels)))))] += copies
+    notes = []
+    if unlisted := [name for name in categories.names if name not in listed.column]:
+        notes.append(
+            f"These labels are not listed categories, and are added: {listing(map(quoted, unlisted))}."
+        )
+        notes.append(labels_alike(categories.names))
+    groups = ([listed.groups[name] for name in labels if name in listed.groups] for _, labels in closed)
+    if broken := sum(len(set(each)) < len(each) for each in groups):
+        notes.append(
+            f"{count(broken, 'document')} with two labels of one group; the model gives one at most."
+        )
+    for message in filter(None, notes):
+        warnings.warn(message, TextcatWarning, stacklevel=2)
+    return categories, closed

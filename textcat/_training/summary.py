@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat._decision.phrases import Tally, merged, tally
 from textcat._io.categories import Categories
 from textcat._sources.counts import Counts
 from textcat._sources.documents import Table
@@ -52,6 +53,7 @@ class Summary:
     sample: list[Sampled]
     #: The fewest and the most labels on one document.
     label_range: tuple[int, int]
+    phrases: Tally = field(default_factory=Counter)
     _table: Table | None = field(default=None, repr=False)
 
     def table(self, text: TextOptions) -> Table:
@@ -84,7 +86,12 @@ def summarize_chunk(
     sample = _lowest([Sampled(key, names, content, 1) for key, names, content, _ in ranked])
     sizes = Counter(map(len, labels))
     summary = Summary(
-        terms, classes, Counts.of(X, Y), sample, (min(sizes, default=2**31), max(sizes, default=0))
+        terms,
+        classes,
+        Counts.of(X, Y),
+        sample,
+        (min(sizes, default=2**31), max(sizes, default=0)),
+        tally(examples),
     )
     if not whole or not sample:
         return summary
@@ -105,7 +112,9 @@ def merge(*parts: Summary) -> Summary:
     )
     sample = _lowest(sorted(chain.from_iterable(part.sample for part in parts)))
     label_range = min(part.label_range[0] for part in parts), max(part.label_range[1] for part in parts)
-    return Summary(terms, classes, reduce(add, spread), sample, label_range)
+    return Summary(
+        terms, classes, reduce(add, spread), sample, label_range, merged(part.phrases for part in parts)
+    )
 
 
 def summarize(
@@ -137,7 +146,12 @@ def summarize(
 
 
 def _weight(summary: Summary) -> int:
-    return int(10 * len(summary.terms) + summary.counts.with_both.nnz + 100 * len(summary.sample))
+    return int(
+        10 * len(summary.terms)
+        + summary.counts.with_both.nnz
+        + 100 * len(summary.sample)
+        + 10 * len(summary.phrases)
+    )
 
 
 def _lowest(ranked: Iterable[Sampled]) -> list[Sampled]:

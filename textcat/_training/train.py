@@ -1,36 +1,47 @@
-"""From labelled documents and settings to a model."""
+"""From documents and settings to a model."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from textcat._decision.consistency import Consistency
 from textcat._decision.held_out import HeldOut
+from textcat._decision.phrases import Phrases, tally
 from textcat._io.categories import Categories
 from textcat._model.model import Model
 from textcat._model.recipe import Recipe, Settings, check_owners
 from textcat._model.report import Trial
+from textcat._sources.documents import Table
 from textcat._sources.weightings import WEIGHTINGS, Weighting
-from textcat._training import landmarks
-from textcat._training.assemble import Trained, assemble
+from textcat._training import landmarks, sources
+from textcat._training.assemble import Facts, assemble
 from textcat._training.examples import Example, Examples, require_labels, require_terms
 from textcat._training.held_out import CrossValidation
 from textcat._training.search import Search
 from textcat._training.summary import SAMPLE_SIZE, Summary, summarize
 from textcat._training.tune_cut import tune_cut
 from textcat._util.pool import Pool
+from textcat._util.types import Vectors
+from textcat.corpus import Examples as Labelled
 from textcat.errors import TextcatError
 
-T = TypeVar("T")
 Show = Callable[[str], None]
+_NONE_HELD = np.arange(0)
 
 
-class Source(Protocol):
-    """Runs work on a stream of examples; it may run it twice, and keep the second result."""
+class Trained(NamedTuple):
+    """A model, and the held-out scores that it was calibrated on."""
 
-    def __call__(self, work: Callable[[Iterable[Example]], T], /) -> T: ...
+    model: Model
+    #: None for an uncalibrated model.
+    held: HeldOut | None
+    #: The distinct documents, in the order that ``held.rows`` counts them.
+    examples: Sequence[Example]
 
 
 def first_recipe(settings: Settings) -> Recipe:
@@ -45,7 +56,7 @@ def first_recipe(settings: Settings) -> Recipe:
 def cluster_recipe(settings: Settings) -> Recipe:
     """Return the recipe, if a cluster can train it."""
     recipe = first_recipe(settings)
-    if settings["tune"] or not recipe.rule.counted:
+    if settings["tune"] or not recipe.streams:
         what = "A search" if settings["tune"] else f"The {settings['scorer']} scorer"
         raise TextcatError(
             f"{what} needs all the documents on one machine. A cluster can train these scorers, untuned: "
@@ -54,47 +65,60 @@ def cluster_recipe(settings: Settings) -> Recipe:
     return recipe
 
 
-def train(source: Source, settings: Settings, show: Show) -> tuple[Model, HeldOut]:
-    """Return the model, and the held-out scores that it was calibrated on."""
+def train(
+    labelled: Labelled,
+    settings: Settings,
+    show: Show,
+    *,
+    unlabelled: Iterable[str] = (),
+    pool: Pool | None = None,
+    vectors: Mapping[str, Vectors] | None = None,
+) -> Trained:
+    """A cluster gives its own ``pool``, and the ``vectors`` of the texts that its workers have encoded."""
     recipe, n_jobs = first_recipe(settings), settings["n_jobs"]
     searching = settings["scorer"] == "auto" or settings["tune"]
-    if recipe.rule.counted and not searching:
-        summary = source(lambda examples: summarize(examples, recipe.text, recipe.seed, n_jobs, show))
+    if recipe.streams and not searching:
+        summary = labelled(lambda examples: summarize(examples, recipe.text, recipe.seed, n_jobs, show))
         return from_summary(summary, recipe, show)
 
     show("Reading")
-    examples = Examples(source(list), recipe.text, recipe.seed)
+    examples = Examples(labelled(list), recipe.text, recipe.seed, recipe.categories, unlabelled)
+    if not examples.testable:
+        return _untested(examples, recipe, settings, show, vectors)
     validation, trials = None, list[Trial]()
-    with Pool(n_jobs) as pool:
-        if searching:
+    with Pool(n_jobs) if pool is None else nullcontext(pool) as pool:
+        if searching and "words" in recipe.sources:
             (recipe, _, _, validation), trials = Search(examples, recipe, settings, pool, show).run()
-        if recipe.rule.counted:
+        recipe = replace(
+            recipe, sources=sources.to_try(recipe, settings, examples.categories, examples.support)
+        )
+        if recipe.streams:
             summary = summarize(examples, recipe.text, recipe.seed, n_jobs, show)
             return from_summary(summary, recipe, show, trials, settings)
         if validation is None or len(validation.table.keys) < len(examples):
-            validation = CrossValidation(examples.table(recipe.text), recipe.rule, recipe.seed, pool)
-        table = validation.table
-        held = validation.held_out(
-            SAMPLE_SIZE, lambda fold, of: show(f"Cross-validating, fold {fold} of {of}")
-        )
-        show("Training on all the documents")
-        scorer = recipe.rule.fit(table, np.arange(0), recipe.seed, pool)
+            table = examples.table(recipe.text, every_pair=recipe.rule.counted)
+            validation = CrossValidation(table, recipe.rule, recipe.seed, pool)
+        table = _with_meaning(validation.table, examples, recipe, show, vectors)
+        chosen = sources.choose(_held_out(validation, table, recipe, show), recipe, examples, show)
+        fitted = {}
+        for name in chosen.names:
+            show(f"Training on all the documents{f': {name}' * (len(recipe.sources) > 1)}")
+            fitted[name] = recipe.rule_of(name).fit(table, _NONE_HELD, recipe.seed, pool)
+    trials += chosen.trials
     if searching:
         show("Tuning the cut")
-        recipe, cuts = tune_cut(recipe, settings, held, examples.label_range)
+        recipe, cuts = tune_cut(recipe, settings, chosen.held, examples.label_range)
         trials += cuts
-    marks = landmarks.lowest(landmarks.hashes([text for text, _ in examples.distinct], recipe))
-    support, documents = table.Y.T @ table.copies, int(table.copies.sum())
-    trained = Trained(scorer, documents, examples.categories, support, examples.label_range, marks)
-    return assemble(recipe, trained, table, held, trials), held
+    model = assemble(recipe, _facts(examples, recipe), table, fitted, chosen.held, trials, chosen.fusion)
+    return Trained(model, chosen.held, examples.distinct)
 
 
 def from_summary(
     summary: Summary, recipe: Recipe, show: Show, trials: Iterable[Trial] = (), tuning: Settings | None = None
-) -> tuple[Model, HeldOut]:
+) -> Trained:
     """Train a count-based model; with ``tuning``, choose what those settings leave open of the cut."""
     assert isinstance(recipe.rule, Weighting)
-    counts, rule = summary.counts, recipe.rule
+    counts, rule, categories = summary.counts, recipe.rule, Categories(summary.classes)
     require_labels(counts.documents, summary.classes)
     require_terms(summary.terms)
     show("Calibrating")
@@ -103,12 +127,61 @@ def from_summary(
     cuts: list[Trial] = []
     if tuning is not None:
         recipe, cuts = tune_cut(recipe, tuning, held, summary.label_range)
-    trained = Trained(
-        rule.scorer(counts),
-        counts.documents,
-        Categories(summary.classes),
-        counts.in_category,
-        summary.label_range,
-        landmarks.lowest(table.keys),
+    marks, phrases = landmarks.lowest(table.keys), Phrases.of(summary.phrases, categories)
+    facts = Facts(counts.documents, categories, counts.in_category, summary.label_range, marks, phrases)
+    model = assemble(recipe, facts, table, {"words": rule.scorer(counts)}, held, [*trials, *cuts])
+    return Trained(model, held, [(entry.text, entry.labels) for entry in summary.sample])
+
+
+def _held_out(words: CrossValidation, table: Table, recipe: Recipe, show: Show) -> dict[str, HeldOut]:
+    """Return each source's scores on the same held-out rows."""
+    found = {}
+    for name in recipe.sources:
+        title = f"Cross-validating{f' {name}' * (len(recipe.sources) > 1)}"
+        validation = words
+        if name != "words":
+            validation = CrossValidation(table, recipe.rule_of(name), recipe.seed, words.pool, words.n_folds)
+        held = validation.held_out(
+            SAMPLE_SIZE, lambda fold, of, title=title: show(f"{title}, fold {fold} of {of}")
+        )  # type: ignore[misc]
+        found[name] = held if recipe.categories is None else replace(held, listed=True)
+    return found
+
+
+def _untested(
+    examples: Examples, recipe: Recipe, settings: Settings, show: Show, vectors: Mapping[str, Vectors] | None
+) -> Trained:
+    """Train one source where no document can be held out: there are none, or they only repeat names."""
+    if not len(examples) and not any(examples.categories.texts):
+        raise TextcatError(
+            "The categories' names are codes, and no text is labelled, so there is nothing to learn from. "
+            "Give the categories descriptions, or label some texts."
+        )
+    if settings["char_ngrams"] is None:
+        # A few names share few whole words with any text.
+        recipe = replace(recipe, text=replace(recipe.text, char_ngrams=4))
+    name = "names" if not len(examples) else "meaning" if "meaning" in recipe.sources else "words"
+    table = _with_meaning(examples.table(recipe.text), examples, recipe, show, vectors)
+    fitted = {name: recipe.rule_of(name).fit(table, _NONE_HELD, recipe.seed, Pool(1))}
+    return Trained(assemble(recipe, _facts(examples, recipe), table, fitted, None), None, examples.distinct)
+
+
+def _with_meaning(
+    table: Table, examples: Examples, recipe: Recipe, show: Show, vectors: Mapping[str, Vectors] | None
+) -> Table:
+    if recipe.encoder is None or not {"meaning", "names"} & set(recipe.sources):
+        return table
+    return replace(table, meaning=examples.encoded(recipe.encoder, show, vectors or {}))
+
+
+def _facts(examples: Examples, recipe: Recipe) -> Facts:
+    categories, distinct = examples.categories, examples.distinct
+    return Facts(
+        int(examples.copies.sum()),
+        categories,
+        examples.support,
+        examples.label_range,
+        landmarks.lowest(landmarks.hashes([text for text, _ in distinct], recipe)),
+        Phrases.of(tally(examples), categories),
+        Consistency.learn(categories, (labels for _, labels in distinct)),
     )
-    return assemble(recipe, trained, table, held, [*trials, *cuts]), held

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from textcat._decision.curves import FEW_DOCUMENTS
+from textcat._decision.phrases import Phrases
 from textcat._io.categories import Categories
 from textcat._model.model import Model
 from textcat._model.report import TrainingReport
@@ -43,17 +44,19 @@ def update(model: Model, batch: Summary, show: Show) -> Model:
         labels_alike, (old.classes, batch.classes)
     ):
         _warn(alike)
-    fresh = _unseen(model, batch)
+    fresh, categories = _unseen(model, batch), Categories(merged.classes)
+    places = _places(old.classes, merged.classes)
+    phrases = Phrases.of(batch.phrases, categories, model.phrases.spread(places, len(categories)))
     if model.decision.curves.certain.all() and batch.sample:
         # There is no curve yet, to keep or to lend.
-        renewed, _ = from_summary(
+        renewed, *_ = from_summary(
             replace(merged, sample=fresh or batch.sample), model.recipe, show, report.trials
         )
-        return replace(renewed, landmarks=marks)
+        return replace(renewed, landmarks=marks, phrases=phrases)
     if _can_calibrate(fresh, batch, merged):
-        renewed, _ = from_summary(replace(merged, sample=fresh), model.recipe, show, report.trials)
+        renewed, *_ = from_summary(replace(merged, sample=fresh), model.recipe, show, report.trials)
         if _is_usual(renewed.report, report):
-            return replace(renewed, landmarks=marks)
+            return replace(renewed, landmarks=marks, phrases=phrases)
 
     if counts.documents >= 2 * report.calibrated_at:
         _warn(
@@ -63,12 +66,12 @@ def update(model: Model, batch: Summary, show: Show) -> Model:
         )
     if batch.label_range[0] == 0 < old.label_range[0]:
         _warn("To learn when to give no label, the model must be trained anew on all its documents.")
-    places = _places(old.classes, merged.classes)
     return replace(
         model,
         vocabulary=Vocabulary(merged.terms, model.recipe.text),
-        categories=Categories(merged.classes),
-        source=model.recipe.rule.scorer(counts),
+        categories=categories,
+        phrases=phrases,
+        sources={"words": model.recipe.rule.scorer(counts)},
         decision=model.decision.spread(places, counts.in_category, counts.documents, merged.label_range),
         landmarks=marks,
         report=replace(

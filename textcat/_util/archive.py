@@ -9,8 +9,9 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ from textcat._util.limits import MAX_MODEL_BYTES, MAX_NESTING
 from textcat._util.types import Sparse, State
 from textcat.errors import ModelFileError, TextcatError
 
+T = TypeVar("T")
 # Far above any weight that training gives, and far below what could overflow in a sum.
 LARGEST = 1e30
 _INDEX = "index.json"
@@ -192,3 +194,19 @@ def stored_matrix(stored: State, shape: tuple[int, int], dtype: type[Any]) -> Sp
     if ((indices < 0) | (indices >= shape[1])).any():
         raise ValueError("a matrix has an entry outside its shape")
     return csr_array((shaped(stored, "data", size, dtype), indices, starts.astype(np.int32)), shape=shape)
+
+
+def record(kind: type[T], values: State) -> T:
+    """Build a dataclass, having checked the fields that hold plain values. One added later has a default."""
+    plain: dict[Any, Any] = {
+        "str": str,
+        "int": int,
+        "bool": bool,
+        "float": int | float,
+        "str | None": str | None,
+        "float | None": int | float | None,
+    }
+    for field in fields(kind):  # type: ignore[arg-type]
+        if field.name in values and not isinstance(values[field.name], plain.get(field.type, object)):
+            raise ValueError(f"{field.name} is not of the type {field.type}")
+    return kind(**values)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any
 
@@ -32,3 +33,15 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise TextcatError(f"{name} is {value!r}, but it must be a whole number from {low} to {high}.")
     return int(value)
+
+
+@contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    """Turn a failed import of an optional package into the command that installs it."""
+    try:
+        yield
+    except ImportError as error:
+        raise TextcatError(
+            f"{feature} needs the {extra} extra, which is not installed ({error}). In the project's folder, "
+            f'run: pip install ".[{extra}]"'
+        ) from None

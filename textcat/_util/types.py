@@ -9,6 +9,8 @@ FloatArray: TypeAlias = NDArray[np.float64]
 BoolArray: TypeAlias = NDArray[np.bool_]
 IntArray: TypeAlias = NDArray[np.integer[Any]]
 HashArray: TypeAlias = NDArray[np.uint64]
+#: What an encoder gives: a row of unit length for each text.
+Vectors: TypeAlias = NDArray[np.float32]
 #: A ``scipy.sparse.csr_array``; scipy ships no annotations.
 Sparse: TypeAlias = Any
 #: What a model file holds: JSON values and numeric arrays, in nested dicts.

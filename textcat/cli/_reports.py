@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 def print_report(model: TextCategorizer) -> None:
     """Print what a search tried, what it chose, and the cross-validated figures."""
     report = model.report_
-    for stage, title in (("scorer", "Scorers tried"), ("cut", "The default cut, and the best others tried")):
+    for stage, title in (
+        ("scorer", "Scorers tried"),
+        ("sources", "Sources, alone and fused"),
+        ("cut", "The default cut, and the best others tried"),
+    ):
         if rows := [
             ["*" * each.chosen, each.f1, each.settings] for each in report.trials if each.stage == stage
         ]:
@@ -28,8 +32,19 @@ def print_report(model: TextCategorizer) -> None:
     say(
         f"Trained on {count(report.documents, 'document')} in {n:,} {'category' if n == 1 else 'categories'}."
     )
-    say(f"Scorer: {printable(report.scorer)}")
+    if "words" in report.sources:
+        say(f"Scorer: {printable(report.scorer)}")
+    if list(report.sources) != ["words"]:
+        shares = ", ".join(f"{name} {share:.2f}" for name, share in report.sources.items())
+        say(f"Sources, with their Shapley values: {shares}")
+    if report.encoder:
+        say(f"Encoder: {printable(report.encoder)}")
+    elif model.encoder is not None:
+        say("The encoder earned nothing here, so prediction does without it.")
     say(f"Cut: {printable(report.cut)}\n")
+    if not report.calibrated_at:
+        say("This model is uncalibrated, and has no figures: there were no labelled texts to test it on.")
+        return
     grown = f", when it had {report.calibrated_at:,}" * (report.calibrated_at != report.documents)
     print_figures(report.cross_validation, f"Cross-validation on {count(report.held_out, 'document')}{grown}")
     print_acceptance(report.acceptance)
@@ -52,6 +67,13 @@ def print_explanation(explanation: Explanation, n_terms: int) -> None:
     ]
     say()
     print_table(["", "r", "category", "degree", *curves], rows)
+    if len(names := list(explanation.categories[0].sources)) > 1:
+        say()
+        rows = [
+            [each.category, *each.sources.values(), each.degree, each.decided_by]
+            for each in explanation.categories
+        ]
+        print_table(["category", *names, "fused", "weighed most"], rows, "What each source said")
     for each in explanation.categories:
         paper = (
             ["presence", "expressiveness"] if any(term.presence is not None for term in each.terms) else []

@@ -34,6 +34,22 @@ def _positive(text: str) -> dict[str, Any]:
 
 # Each key is a parameter of `TextCategorizer`.
 _OPTIONS: dict[str, dict[str, Any]] = {
+    "encoder": {
+        "metavar": "NAME",
+        "help": "Add the texts' meaning: minilm (English; downloads 90 MB once), or another ONNX model on "
+        "the Hugging Face Hub or in a folder.",
+    },
+    "categories": {
+        "metavar": "FILE",
+        "help": "The categories: one name a line, or a table with name, description, parent and group.",
+    },
+    "sources": {
+        "multiple": True,
+        **choice(
+            ("words", *registry.SOURCES),
+            "Evidence to fuse, by default all that can help. Repeat for several of",
+        ),
+    },
     "optimize": choice(("micro", "macro", "example"), "The F1 to aim at, by default the first of"),
     "tune": {"is_flag": True, "help": "Search a named scorer's options, as auto always does."},
     "coverage": {"metavar": "Q", "help": "Quantifier of 'Q important categories are selected'."},
@@ -52,7 +68,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "cost": _positive("linear: higher fits the training texts more closely."),
     "random_state": {"type": click.IntRange(0, 2**32 - 1), "metavar": "N", "help": "Seed. Default: 0."},
 }
-_FLAGS = {"random_state": "--seed", "word_pairs": "--word-pairs/--no-word-pairs"}
+_FLAGS = {"random_state": "--seed", "sources": "--source", "word_pairs": "--word-pairs/--no-word-pairs"}
 
 
 def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -60,7 +76,7 @@ def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_settings(*args: Any, **kwargs: Any) -> Any:
-        given = {name: value for name in _OPTIONS if (value := kwargs.pop(name)) is not None}
+        given = {name: value for name in _OPTIONS if (value := kwargs.pop(name)) not in (None, ())}
         if given.get("stop_words", "none").lower() not in ("none", "english"):
             given["stop_words"] = _read_words(given["stop_words"])
         return command(*args, settings=given, **kwargs)
@@ -85,6 +101,11 @@ jobs_option = click.option(
     metavar="N",
     callback=_check_jobs,
     help="Number of processes. Default: every core.",
+)
+encoder_option = click.option(
+    "--encoder",
+    metavar="NAME",
+    help="The model's encoder: its name to download it, or the folder that holds it.",
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Work on a Dask cluster; 'local' starts one on this machine."

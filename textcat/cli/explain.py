@@ -8,6 +8,7 @@ import click
 
 from textcat.cli._outputs import plot_option, save_plot
 from textcat.cli._reports import print_explanation
+from textcat.cli._settings import encoder_option
 from textcat.cli._terminal import print_json
 
 
@@ -19,11 +20,17 @@ from textcat.cli._terminal import print_json
 )
 @plot_option("Save a plot of the truth curves over r.")
 @click.option("--json", "as_json", is_flag=True, help="Print the explanation as JSON, with every term.")
-def command(model_path: str, text: str, terms: int, plot: str | None, as_json: bool) -> None:
+@encoder_option
+def command(
+    model_path: str, text: str, terms: int, plot: str | None, as_json: bool, encoder: str | None
+) -> None:
     """Show why a text gets its labels."""
     import textcat
+    from textcat._model.file import read_model
+    from textcat.corpus import each_text
+    from textcat.explain import explain
 
-    explanation = textcat.load(model_path).explain(text)
+    explanation = explain(read_model(model_path, encoder).on_cores(-1), next(each_text([text])))
     if plot is not None:
         save_plot(plot, lambda: textcat.plot.truth_curves(explanation.selection))
     if as_json:

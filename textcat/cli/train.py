@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from statistics import median
 from typing import Any
 
 import click
@@ -12,9 +13,15 @@ from textcat.cli._outputs import file_option
 from textcat.cli._reports import print_report
 from textcat.cli._terminal import note, progress
 
+_FEW_EXAMPLES = 25
+_TRY_AN_ENCODER = (
+    "Note: with so few examples of each category, an encoder is likely to gain much. On an English "
+    "test with five each, --encoder minilm raised the share of right labels from about 65% to 80%."
+)
+
 
 @click.command("train")
-@click.argument("paths", metavar="CORPUS...", nargs=-1, required=True)
+@click.argument("paths", metavar="CORPUS...", nargs=-1)
 @file_option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @click.option("--scorer", default="auto", **_settings.choice(_settings.SCORERS, "By default the first of"))
 @click.option(
@@ -39,17 +46,22 @@ def command(
     CORPUS is a file, a folder with a subfolder for each category, or - for standard input. The default
     scorer, auto, chooses by cross-validation whatever you leave unnamed. For millions of documents, or to
     add more later, use --scorer correlation.
+
+    With few labels, add --encoder minilm. With --categories, CORPUS may be unlabelled, or left out.
     """
     import textcat
     from textcat._training.train import cluster_recipe
 
     model = textcat.TextCategorizer(scorer, threshold, n_jobs=jobs, **settings)
-    checked = model._settings()
+    if not paths and "categories" not in settings:
+        raise click.UsageError("Give a CORPUS, or --categories to start with no texts.")
     if scheduler is not None:
-        cluster_recipe(checked)
-    corpus = textcat.read_corpus(paths, **reading)
+        cluster_recipe(model._settings())
+    corpus = textcat.read_corpus(paths, **reading) if paths else []
     with _settings.dask_client(scheduler, jobs) as client, progress() as show:
         model.fit(corpus, client=client, progress=show)
     model.save(output)
     print_report(model)
+    if "encoder" not in settings and median(model.report_.support.values()) < _FEW_EXAMPLES:
+        note(_TRY_AN_ENCODER)
     note(f"Saved the model to {output}.")
