@@ -9,16 +9,19 @@ import numpy as np
 
 from textcat._util.types import FloatArray, IntArray
 
-# A shortlist has as many documents as hold this many entries, but no fewer than the second number,
-# and the third number more for each of the category's own documents.
-_BASE_ENTRIES, _BASE_DOCUMENTS, _FOR_EACH = 3_000, 100, 12
+# A shortlist has as many documents as hold this many entries, but no fewer than the second number.
+_BASE_ENTRIES, _BASE_DOCUMENTS = 2_000, 60
+# It has 24 p^0.7 more for a category of p documents.
+_FOR_EACH, _GROWTH = 24, 0.7
 # Past this share of all the documents, two rounds on shortlists take longer than one on them all.
-_LONGEST = 0.5
+_LONGEST = 0.4
 _FIRST_ROUND = 0.25
 # The documents drawn to stand for those left out, as a share of the shortlist.
 _DRAWN = 0.25
 # The first machine is rough, so documents just outside its margin are taken too.
 _MARGIN = -1.02
+# Where labels are noisy, many documents lie this far inside it, and the shortlist grows to hold them.
+_DEEP, _MOST_FOR_EACH = -0.7, 40
 
 
 class Negatives(NamedTuple):
@@ -29,7 +32,7 @@ class Negatives(NamedTuple):
 
 def limits(sizes: IntArray, documents: int, entries: int) -> IntArray:
     """Return the length of the shortlist for categories of these sizes; ``documents`` where there is none."""
-    most = max(_BASE_ENTRIES * documents // max(entries, 1), _BASE_DOCUMENTS) + _FOR_EACH * sizes
+    most = max(_BASE_ENTRIES * documents // max(entries, 1), _BASE_DOCUMENTS) + (_FOR_EACH * sizes**_GROWTH).astype(int)
     return np.where(most + sizes < _LONGEST * documents, most, documents)
 
 
@@ -50,6 +53,7 @@ def violators(members: IntArray, scores: FloatArray, met: IntArray, limit: int) 
     """Choose the documents that the first machine leaves inside its margin. The scores are overwritten."""
     inside = scores > _MARGIN
     inside[members] = False
+    limit = max(limit, min(int(np.count_nonzero(scores > _DEEP)), _MOST_FOR_EACH * len(members)))
     # Those that it has met would score higher if it had not.
     scores[met] = np.inf
     near = _highest(scores, np.flatnonzero(inside), limit)
