@@ -7,7 +7,7 @@ most like its own, and then against those that this first machine leaves inside 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -36,8 +36,7 @@ _GROUP, _GROUP_ENTRIES = 32, 1_000_000
 # A call of the solver costs more than a small problem does, but a larger batch leaves the cache.
 _BATCH_ENTRIES = 40_000
 # Entries to solve, below which starting processes costs more than it saves.
-_WORTH_PROCESSES = 1e7
-_TASKS_EACH = 8
+_WORTH_PROCESSES = 4e6
 
 
 @dataclass(frozen=True)
@@ -71,14 +70,9 @@ class LinearSVM:
         # The groups affect the last digits, so they must not depend on the number of workers.
         full = max(_GROUP_ENTRIES, X.nnz // 4)
         groups = list(chunks(range(len(entries)), entries.__getitem__, most=_GROUP, total=full))
-        # Dealing the groups out in turn gives each task like shares of large and small categories.
-        tasks = min(len(groups), _TASKS_EACH * pool.size)
-        hands = [groups[first::tasks] for first in range(tasks)]
         here = 0 if sum(entries) > _WORTH_PROCESSES else math.inf
-        parts = list(pool.map(trainer.fit, hands, here=here, depth=2))
-        order = np.argsort([category for hand in hands for group in hand for category in group])
-        weights = vstack([part[0] for part in parts], format="csr")[order]
-        return TermWeights(weights, np.concatenate([part[1] for part in parts])[order], vectorize)
+        weights, intercepts = zip(*pool.map(trainer.fit, groups, here=here, depth=2), strict=True)
+        return TermWeights(vstack(weights, format="csr"), np.concatenate(intercepts), vectorize)
 
 
 class _Category(NamedTuple):
@@ -138,16 +132,15 @@ class _Trainer:
     def _term_sums(self) -> FloatArray:
         return np.asarray(self.copies[: self.n] @ self._documents)
 
-    def fit(self, groups: Sequence[Sequence[int]]) -> tuple[Sparse, FloatArray]:
-        """Return the weights and intercepts of the categories, in the order given."""
+    def fit(self, group: list[int]) -> tuple[Sparse, FloatArray]:
+        """Return the weights and intercepts of some categories."""
         columns, weights, intercepts = [], [], []
-        for group in groups:
-            for machine in self._machines(self._categories(np.array(group))):
-                sizes = np.abs(machine.weights[:-1])
-                kept = np.flatnonzero(sizes > _NEGLIGIBLE * sizes.max(initial=0))
-                columns.append(machine.columns[kept].astype(np.int32))
-                weights.append(machine.weights[kept].astype(np.float32))
-                intercepts.append(machine.weights[-1])
+        for machine in self._machines(self._categories(np.array(group))):
+            sizes = np.abs(machine.weights[:-1])
+            kept = np.flatnonzero(sizes > _NEGLIGIBLE * sizes.max(initial=0))
+            columns.append(machine.columns[kept].astype(np.int32))
+            weights.append(machine.weights[kept].astype(np.float32))
+            intercepts.append(machine.weights[-1])
         starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
         parts = np.concatenate(weights), np.concatenate(columns), starts
         return csr_array(parts, shape=(len(columns), self.rows.shape[1] - 1)), np.array(intercepts)

@@ -32,7 +32,9 @@ class Negatives(NamedTuple):
 
 def limits(sizes: IntArray, documents: int, entries: int) -> IntArray:
     """Return the length of the shortlist for categories of these sizes; ``documents`` where there is none."""
-    most = max(_BASE_ENTRIES * documents // max(entries, 1), _BASE_DOCUMENTS) + (_FOR_EACH * sizes**_GROWTH).astype(int)
+    most = max(_BASE_ENTRIES * documents // max(entries, 1), _BASE_DOCUMENTS) + (
+        _FOR_EACH * sizes**_GROWTH
+    ).astype(int)
     return np.where(most + sizes < _LONGEST * documents, most, documents)
 
 

@@ -98,7 +98,8 @@ class Search:
         for factor in (1 / _COST_STEP, _COST_STEP):
             for _ in range(2):
                 last, best = best, self._vary(best, "cost", round(best.recipe.settings()["cost"] * factor, 3))
-                if best is last:
+                # Gains shrink from step to step, so a small one is the last.
+                if best.f1 <= last.f1 + 2 * last.margin:
                     break
             if best is not start:
                 break

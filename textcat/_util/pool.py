@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-import pickle
-import signal
-import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future
-from contextlib import contextmanager
-from typing import Any, Self, TypeVar
+from functools import cached_property, partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-import cloudpickle
-from joblib import effective_n_jobs
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-
-from textcat.errors import TextcatError
+if TYPE_CHECKING:
+    from textcat._util.worker import Worker
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-_shared: tuple[Any, ...] = ()
+_REPORT_SECONDS = 1.0
 
 
 def chunks(items: Iterable[T], size: Callable[[T], int], *, most: int, total: int) -> Iterator[list[T]]:
@@ -50,24 +45,37 @@ def in_order(futures: Iterable[Any], window: int) -> Iterator[Any]:
 
 
 class Pool:
-    """This process and workers that start on first use; ``shared`` is sent once, and leads every call.
-
-    joblib's own loop reads ahead without bound when the reader is slow, and threads would share
-    liblinear's random numbers.
-    """
+    """This process and workers that start on first use; ``shared`` leads every call."""
 
     def __init__(self, n_jobs: int | None, *shared: Any) -> None:
-        self.size: int = effective_n_jobs(n_jobs)
-        self._shared = shared
-        self._executor: Any = None
-        self._started: Future[None] = Future()
+        self._n_jobs, self._shared = n_jobs, shared
+        self._workers: list[Worker] = []
+        self._assigned: object = None
+        self._show: Callable[[str], None] = lambda message: None
+        self._stage = ""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._executor is not None:
-            self._executor.shutdown(kill_workers=True)
+        while self._workers:
+            self._workers.pop().stop()
+
+    @cached_property
+    def size(self) -> int:
+        from joblib import effective_n_jobs
+
+        return int(effective_n_jobs(self._n_jobs))
+
+    def watched(self, show: Callable[[str], None]) -> Callable[[str], None]:
+        """Return a function that names the stage, to which a long `map` of a list adds how much is left."""
+
+        def name(stage: str) -> None:
+            self._stage = stage
+            show(stage)
+
+        self._show = show
+        return name
 
     def map(
         self, work: Callable[..., R], items: Iterable[T], *, here: float = 0, depth: int = 3
@@ -75,55 +83,46 @@ class Pool:
         """Yield the results in order; this process takes an item whenever each worker has ``depth`` of them.
 
         With ``here``, it takes that many before the workers start, and all the rest until they are ready.
+        The work is sent to each worker once.
         """
+        start = shown = time.monotonic()
+        for done, result in enumerate(self._results(partial(work, *self._shared), items, here, depth), 1):
+            now = time.monotonic()
+            if isinstance(items, Sized) and done < len(items) and now - shown >= _REPORT_SECONDS:
+                left, shown = _duration((now - start) * (len(items) / done - 1)), now
+                self._show(f"{self._stage}: {done / len(items):.0%} done, about {left} left")
+            yield result
 
-        def futures() -> Iterator[Future[R]]:
-            sent: list[Future[R]] = []
-            for done, item in enumerate(items):
-                wanted = self.size > 1 and done >= here
-                if wanted and self._executor is None:
-                    self._start()
-                sent = [future for future in sent if not future.done()]
-                if wanted and (not here or self._started.done()) and len(sent) < depth * (self.size - 1):
-                    sent.append(future := self._executor.submit(_call, work, item))
-                else:
-                    future = Future[R]()
-                    future.set_result(work(*self._shared, item))
-                yield future
+    def _results(self, work: Callable[[T], R], items: Iterable[T], here: float, depth: int) -> Iterator[R]:
+        rest = iter(items)
+        yield from map(work, islice(rest, None if here == float("inf") else int(here)))
+        for first in rest:
+            items = chain([first], rest)
+            if self.size == 1:
+                yield from map(work, items)
+            else:
+                futures = (self._submit(work, item, depth, eager=not here) for item in items)
+                yield from in_order(futures, (depth + 1) * self.size)
 
-        try:
-            yield from in_order(futures(), (depth + 1) * self.size)
-        except BrokenProcessPool:
-            raise TextcatError(
-                "A worker process stopped, probably for lack of memory. Try fewer --jobs."
-            ) from None
+    def _submit(self, work: Callable[[T], R], item: T, depth: int, *, eager: bool) -> Future[R]:
+        if work is not self._assigned:
+            import cloudpickle
 
-    def _start(self) -> None:
-        # As plain bytes it is read at once, so that this process need not wait for the workers' imports.
-        self._executor = ProcessPoolExecutor(
-            self.size - 1, initializer=_share, initargs=(cloudpickle.dumps(self._shared),), env=_ONE_THREAD
-        )
-        with _workers_deaf_to_ctrl_c():
-            self._started = self._executor.submit(int)
+            from textcat._util.worker import Worker
 
-
-@contextmanager
-def _workers_deaf_to_ctrl_c() -> Iterator[None]:
-    """Processes started here inherit the ignored signal, so that only the parent answers it."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
+            self._workers += [Worker() for _ in range(self.size - 1 - len(self._workers))]
+            self._assigned, sent = work, cloudpickle.dumps(work)
+            for worker in self._workers:
+                worker.assign(sent)
+        free = [worker for worker in self._workers if worker.load < depth and (eager or worker.ready)]
+        if free:
+            return min(free, key=lambda worker: worker.load).submit(item)
+        future = Future[R]()
+        future.set_result(work(item))
+        return future
 
 
-def _share(shared: bytes) -> None:
-    global _shared
-    _shared = pickle.loads(shared)
-
-
-def _call(work: Callable[..., R], item: Any) -> R:
-    return work(*_shared, item)
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
