@@ -1,10 +1,12 @@
 import random
 
+import numpy as np
 import pytest
 
 import fuzzyquant as fq
 from tests.categorizer.corpora import topics
 from textcat import TextCategorizer
+from textcat._sources.linear import LinearSVM
 from textcat._training import search
 from textcat.thresholds import QuantifiedCut
 
@@ -78,3 +80,41 @@ def test_the_chosen_settings_train_alike_with_no_search(tickets):
     searched = TextCategorizer().fit(*tickets)
     again = TextCategorizer(**searched.settings_).fit(*tickets).report_
     assert (again.scorer, again.cut, again.trials) == (searched.report_.scorer, searched.report_.cut, [])
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """The cost and the number of categories of each linear scorer that is trained."""
+    calls, fit = [], LinearSVM.fit
+
+    def counted(rule, table, *rest):
+        calls.append((rule.cost, table.Y.shape[1]))
+        return fit(rule, table, *rest)
+
+    monkeypatch.setattr(LinearSVM, "fit", counted)
+    return calls
+
+
+def test_a_losing_trial_stops_after_one_fold_and_the_winners_folds_are_not_trained_again(fits, monkeypatch):
+    monkeypatch.setattr(search, "_TELLING_FOLD", 50)
+    rng = random.Random(0)
+    labels = [rng.choice(["bites", "bitten"]) for _ in range(300)]
+    texts = [f"{'the' if name == 'bites' else 'a'} dog day{day}" for day, name in enumerate(labels)]
+    named = {"cost": 0.5, "opening_weight": 1, "word_pairs": False, "char_ngrams": 0}
+    model = TextCategorizer("linear", tune=True, **named).fit(texts, labels)
+    # Only a stop word tells the categories apart. Five folds, one fold without it, and the final fit.
+    assert model.settings_["stop_words"] == "none"
+    assert len(fits) == 5 + 1 + 1
+
+
+def test_many_categories_are_tuned_on_a_sample_and_trained_in_full(fits, monkeypatch):
+    monkeypatch.setattr(search, "SAMPLED_CATEGORIES", (5, 10))
+    model = TextCategorizer("linear", tune=True).fit(*topics(300, categories=12))
+    assert [width for _, width in fits] == [5] * (len(fits) - 6) + [12] * 6
+    assert model.score(*topics(100, categories=12, seed=1)) > 0.9
+
+
+def test_the_sample_of_categories_holds_the_largest_and_some_of_the_smallest():
+    sizes = np.array([1] * 300 + [1000, 500] + [3] * 100)
+    drawn = sizes[search._by_size(sizes, 12)]
+    assert sorted(drawn) == [1] * 5 + [3] * 5 + [500, 1000]

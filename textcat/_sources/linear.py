@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ class LinearSVM:
         # The groups affect the last digits, so they must not depend on the number of workers.
         full = max(_GROUP_ENTRIES, X.nnz // 4)
         groups = list(chunks(range(len(entries)), entries.__getitem__, most=_GROUP, total=full))
-        here = 0 if sum(entries) > _WORTH_PROCESSES else math.inf
+        here = 1 if sum(entries) > _WORTH_PROCESSES else math.inf
         weights, intercepts = zip(*pool.map(trainer.fit, groups, here=here, depth=2), strict=True)
         return TermWeights(vstack(weights, format="csr"), np.concatenate(intercepts), vectorize)
 
@@ -106,6 +107,10 @@ class _Trainer:
     with_term: FloatArray
     cost: float
     seed: int
+
+    def __post_init__(self) -> None:
+        # Now, so that a worker is given no category while it still has this to wait for.
+        import_module("sklearn.svm")
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The cached tables are cheaper to rebuild than to send.
