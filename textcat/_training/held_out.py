@@ -45,7 +45,7 @@ class CrossValidation:
     def _folds(self) -> IntArray:
         """Each row's fold; -1 for one that is never held out."""
         assert self.n_folds is not None
-        keys, untestable = self.table.keys, getattr(self.table, "untestable", None)
+        keys, untestable = self.table.keys, self.table.untestable
         if untestable is None or untestable.all():
             return folds_of(keys, self.n_folds)
         folds = np.full(len(keys), -1)
