@@ -9,7 +9,7 @@ import numpy as np
 
 from textcat._decision.candidates import Candidates, square_roots
 from textcat._util.archive import check_range, shaped
-from textcat._util.logistic import RIGID, fit_grouped, fit_plain, logistic
+from textcat._util.logistic import RIGID, fit_grouped, fit_plain, left_out, logistic
 from textcat._util.types import BoolArray, FloatArray, IntArray, State
 from textcat.errors import TextcatWarning
 
@@ -32,6 +32,8 @@ class Curves:
     certain: BoolArray
     roots: bool = False
     caveat: str = ""
+    #: How strongly the fit held each category to the others.
+    pull: float = RIGID
 
     @classmethod
     def fit(cls, found: Candidates, *, shared: bool = False) -> Curves:
@@ -39,13 +41,13 @@ class Curves:
         n, k = found.scores.shape
         few = f"{n} documents are too few" if n > 1 else "1 document is too few"
         caveat = f"{few} {_ADVICE}" * (n < FEW_DOCUMENTS)
-        coefficients = None
+        coefficients, pull = None, RIGID if shared else _PULL
         if k > 1 and not caveat:
-            coefficients = _by_category(found, RIGID if shared else _PULL)
+            coefficients = _by_category(found, pull)
             caveat = f"Held-out scores say too little {_ADVICE}" * (coefficients is None)
         if coefficients is None:
-            coefficients = _by_score(found)
-        return cls(coefficients, found.support == n, found.roots, caveat)
+            coefficients, pull = _by_score(found), RIGID
+        return cls(coefficients, found.support == n, found.roots, caveat, pull)
 
     def warn(self) -> None:
         if self.caveat:
@@ -92,6 +94,13 @@ class Curves:
         logits += found.background * e
         return logits
 
+    def flattery(self, found: Candidates) -> FloatArray:
+        """Return what each of the candidates that were fitted did to its own log-odds."""
+        if self.pull == RIGID:
+            return np.zeros(found.scores.shape)
+        cases = found.relevant.ravel(), found.columns.ravel(), self.candidate_logits(found).ravel()
+        return -left_out(_features(found)[0], *cases, self.pull).reshape(found.scores.shape)
+
     def to_state(self) -> State:
         return {"curves": self.coefficients, "certain": self.certain, "roots": self.roots}
 
@@ -101,15 +110,21 @@ class Curves:
         return cls(coefficients, shaped(state, "certain", (n_categories,), np.bool_), state["roots"] is True)
 
 
-def _by_category(found: Candidates, pull: float) -> FloatArray | None:
-    """Return the coefficients, or None if higher scores are no likelier to be right."""
+def _features(found: Candidates) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return four standardised features and a row of ones, and the mean and the spread of the four."""
     lead = found.scores - found.rivals()
     raw = np.stack([found.scores, lead, np.minimum(lead, 0), found.background]).reshape(4, -1)
     mean, spread = raw.mean(axis=1, keepdims=True), raw.std(axis=1, keepdims=True)
     spread[spread <= 1e-9 * spread[0]] = spread[0] or 1
+    return np.vstack([(raw - mean) / spread, np.ones(lead.size)]), mean, spread
+
+
+def _by_category(found: Candidates, pull: float) -> FloatArray | None:
+    """Return the coefficients, or None if higher scores are no likelier to be right."""
+    features, mean, spread = _features(found)
     frequency = np.log(found.support + 1.0)
     fitted = fit_grouped(
-        np.vstack([(raw - mean) / spread, np.ones(lead.size)]),
+        features,
         found.relevant.ravel(),
         found.columns.ravel(),
         np.column_stack([np.ones_like(frequency), frequency - frequency[found.columns].mean()]),

@@ -86,6 +86,23 @@ def fit_grouped(
     return np.asarray(traits @ shared + own)
 
 
+def left_out(
+    features: FloatArray, outcomes: BoolArray, groups: IntArray, logits: FloatArray, pull: float
+) -> FloatArray:
+    """Return how each case's fitted log-odds would change, had its group's own coefficients not seen it.
+
+    This is one Newton step from the full fit, which costs far less than a fit for each fold.
+    """
+    p, k = logistic(logits), len(features)
+    weights, pairs = p * (1 - p), [(i, j) for i in range(k) for j in range(i, k)]
+    hessian = np.zeros((groups.max() + 1, k, k))
+    for i, j in pairs:
+        hessian[:, i, j] = hessian[:, j, i] = np.bincount(groups, weights * features[i] * features[j])
+    inverse = np.linalg.inv(hessian + pull * np.eye(k))
+    leverage = sum((1 + (i < j)) * inverse[:, i, j].take(groups) * features[i] * features[j] for i, j in pairs)
+    return np.asarray(leverage / (1 - weights * leverage) * (p - outcomes))
+
+
 def fit_plain(
     features: FloatArray, outcomes: BoolArray, *, prior: FloatArray, prior_strength: float
 ) -> FloatArray:
