@@ -69,7 +69,8 @@ class ThresholdedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     calibrator_ : Calibrator or None
     strategy_ : Strategy
     classes_ : ndarray of shape (categories,)
-        The labels, or the column numbers of a 0/1 target matrix.
+        The labels, or the column numbers of a 0/1 target matrix. For a matrix of two columns it is
+        ``[[0, 1], [0, 1]]``, the values of each, so that scikit-learn's scorers do not take it for binary.
     """
 
     def __init__(
@@ -98,8 +99,10 @@ class ThresholdedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         if isinstance(y, list) and any(isinstance(row, list | tuple | set) and _names(row) for row in y):
             raise TextcatError("y holds lists of names. Make a 0/1 matrix of it with MultiLabelBinarizer.")
         names = getattr(y, "columns", None)
-        indicator, self.classes_, self._multilabel = as_targets(validate_data(self, y=y, multi_output=True))
-        self._names = self.classes_ if names is None or not self._multilabel else np.asarray(names)
+        indicator, classes, self._multilabel = as_targets(validate_data(self, y=y, multi_output=True))
+        self._names = classes if names is None or not self._multilabel else np.asarray(names)
+        # scikit-learn would take the column numbers 0 and 1 for the classes of a binary target.
+        self.classes_ = np.array([classes] * 2) if self._multilabel and len(classes) == 2 else classes
         X, Y = indexable(X, indicator.toarray())
 
         self._scorer = self._new_scorer().fit(X, Y)
@@ -195,6 +198,11 @@ class _Scorer:
         self.model = clone(self.estimator)
         if self.classes is not None:
             self.model.fit(X, self.classes[Y.argmax(axis=1)])
+            if len(self.varying) > 2 and self._method(self.model) in _MARGINS and _scores_pairs(self.model):
+                raise TextcatError(
+                    f"{type(self.estimator).__name__} gives a score for each pair of classes, but must give "
+                    'one for each class. Set decision_function_shape="ovr".'
+                )
         else:
             tags = get_tags(self.model)
             if not (tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)):
@@ -241,6 +249,14 @@ class _Scorer:
 
 def _score_fold(scorer: _Scorer, X: Any, Y: BoolArray, train: IntArray, held: IntArray) -> FloatArray:
     return scorer.fit(_safe_indexing(X, train), Y[train]).scores(_safe_indexing(X, held))
+
+
+def _scores_pairs(model: Any) -> bool:
+    """Tell a one-vs-one decision function, which for three classes has the shape of any other."""
+    parameters = getattr(model, "best_estimator_", model).get_params()
+    return any(
+        key.endswith("decision_function_shape") and value == "ovo" for key, value in parameters.items()
+    )
 
 
 def _names(labels: Any) -> bool:

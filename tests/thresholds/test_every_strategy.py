@@ -187,7 +187,7 @@ def test_restricting_empties_the_flagged_rows_and_can_keep_one_label(name, singl
     ]
     assert_array_equal(restricted.mask, [[c in names for c in CLASSES] for names in restricted.labels])
     assert not restricted.confidence[empty].any()
-    if not single or name == "quantified":
+    if not single:
         assert_array_equal(restricted.confidence[~empty], selection.confidence[~empty])
     elif selection.truth is not None:
         assert_array_equal(restricted.confidence[~empty], selection.truth[~empty, 0])

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from operator import is_
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 import fuzzyquant as fq
@@ -13,6 +15,7 @@ from textcat._cuts.by_truth import TruthStrategy, as_regular
 from textcat._cuts.checks import TOLERANCE, expression
 from textcat._cuts.ranking import in_blocks, top_ranks
 from textcat._cuts.selection import Selection, prefix_mask
+from textcat._util.checks import number
 from textcat._util.types import BoolArray, FloatArray, IntArray
 from textcat.errors import TextcatError
 
@@ -56,6 +59,8 @@ class QuantifiedCut(TruthStrategy):
     min_total : float, optional
         A floor: nothing is selected where S(R) is below it. Left out, there is none, unless `fit`
         sees documents with no label and learns one.
+    min_degree : float, default=0
+        A category of a lower degree is never selected, though it is weighed.
     optimize : {"micro", "macro", "example"}, default="micro"
         The F1 that a learnt floor maximises.
 
@@ -69,6 +74,7 @@ class QuantifiedCut(TruthStrategy):
         **TruthStrategy._saved,
         "coverage": expression,
         "purity": expression,
+        "min_degree": partial(number, low=0, high=1),
         "conjunction": lambda _, name: str(name),
     }
 
@@ -80,6 +86,7 @@ class QuantifiedCut(TruthStrategy):
         max_rank: int | None = None,
         conjunction: str | Callable[[FloatArray, FloatArray], FloatArray] = "minimum",
         min_total: float | None = None,
+        min_degree: float = 0.0,
         optimize: str = "micro",
     ) -> None:
         self.coverage = coverage
@@ -87,6 +94,7 @@ class QuantifiedCut(TruthStrategy):
         self.max_rank = max_rank
         self.conjunction = conjunction
         self.min_total = min_total
+        self.min_degree = min_degree
         self.optimize = optimize
 
     def _learn_proposition(self, scores: FloatArray, Y: BoolArray) -> None:
@@ -110,8 +118,9 @@ class QuantifiedCut(TruthStrategy):
     def _select(self, scores: FloatArray, classes: NDArray[Any] | None) -> Selection:
         proposition = self._proposition()
         max_rank, min_total = self._limits()
+        min_degree = number("min_degree", self.min_degree, 0, 1) if self.min_degree else 0.0
         mask, rank, confidence, order, top, truth, coverage, purity = in_blocks(
-            lambda block: _cut(block, proposition, max_rank, min_total), scores
+            lambda block: _cut(block, proposition, max_rank, min_total, min_degree), scores
         )
         return Selection(
             mask=mask,
@@ -128,7 +137,7 @@ class QuantifiedCut(TruthStrategy):
 
 
 def _cut(
-    degrees: FloatArray, proposition: _Proposition, max_rank: int, min_total: float
+    degrees: FloatArray, proposition: _Proposition, max_rank: int, min_total: float, min_degree: float
 ) -> tuple[NDArray[Any], ...]:
     coverage, purity, both = proposition
     if len(degrees) == 1:
@@ -142,5 +151,7 @@ def _cut(
     rank = curves.rank
     if min_total:
         rank[top.cumsum(axis=1)[:, -1] < min_total - TOLERANCE] = 0
+    if min_degree:
+        rank = np.minimum(rank, (top >= min_degree).sum(axis=1))
     mask = prefix_mask(order, rank, degrees.shape[1])
     return mask, rank, curves.confidence, order, top, curves.truth, curves.coverage, curves.purity

@@ -38,7 +38,8 @@ class Selection:
         How many categories were chosen.
     confidence : ndarray of shape (n,)
         In [0, 1]. For `QuantifiedCut` it is the Sugeno integral, and for `SiblingCut` the truth at
-        the chosen rank. The other strategies have no confidence of their own, so theirs is the truth
+        the chosen rank. A model that gives one label at most reports the truth at rank 1.
+        The other strategies have no confidence of their own, so theirs is the truth
         of "most important categories are selected, and most selected categories are important" for
         the set that they chose. That reads scores as degrees, and clips them to [0, 1].
     order : ndarray of int, shape (n, R)
@@ -180,8 +181,7 @@ def restrict(selection: Selection, scores: FloatArray, *, empty: BoolArray, sing
     if selection.truth is None:
         return from_mask(mask, np.asarray(scores, dtype=np.float64), selection.classes)
 
-    # The Sugeno integral does not depend on the chosen rank, but the sibling cut's confidence does.
-    confidence = selection.truth[:, 0] if single and selection.purity is None else selection.confidence
+    confidence = selection.truth[:, 0] if single else selection.confidence
     # An empty row reads as a row of zeros, so that its curves agree with its confidence.
     curves: dict[str, Any] = {
         name: np.where(empty[:, None], 0.0, curve)

@@ -8,9 +8,11 @@ from typing import Self
 import numpy as np
 
 from textcat._cuts.strategy import Strategy
+from textcat._decision.assessment import Assessment
 from textcat._decision.curves import Curves
-from textcat._decision.decision import Assessment, Decision
+from textcat._decision.decision import Decision
 from textcat._decision.held_out import HeldOut
+from textcat._decision.requirement import Requirement
 from textcat._scores.held_out import MAX_CELLS
 from textcat._scores.numerals import MAX_SCORE
 from textcat._util.archive import Kind, read_archive, reporting_damage, write_archive
@@ -57,7 +59,12 @@ class CalibratedCut:
 
     @classmethod
     def fit(
-        cls, scores: FloatArray, Y: BoolArray, classes: list[str] | None, strategy: Strategy
+        cls,
+        scores: FloatArray,
+        Y: BoolArray,
+        classes: list[str] | None,
+        strategy: Strategy,
+        requirement: Requirement | None,
     ) -> tuple[Self, Assessment]:
         """Learn from held-out scores, with NaN for none."""
         if (missing := np.isnan(scores)).all():
@@ -65,9 +72,17 @@ class CalibratedCut:
                 "The labelled held-out rows have no scores, so there is nothing to learn from."
             )
         lowest, empty = float(np.nanmin(scores)), np.asarray(missing.all(axis=1))
-        filled = HeldOut.of(np.where(missing, lowest, scores), Y)
-        held = _WithGaps(**vars(filled), missing=missing, ranked=classes is None)
-        decision, assessment = Decision.fit(held, strategy, held.label_range, empty=empty, unfamiliar=empty)
+        held = _WithGaps.of(np.where(missing, lowest, scores), Y, missing=missing, ranked=classes is None)
+        decision, assessment = Decision.fit(
+            held,
+            strategy,
+            held.label_range,
+            empty=empty,
+            unfamiliar=empty,
+            names=classes,
+            requirement=requirement,
+            retrained=False,
+        )
         return cls(decision, classes, scores.shape[1], lowest), assessment
 
     def degrees(self, scores: FloatArray) -> FloatArray:

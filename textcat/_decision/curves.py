@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textcat._decision.candidates import Candidates, square_roots
+from textcat._decision.stretch import Stretch
 from textcat._util.archive import check_range, shaped
+from textcat._util.checks import number
 from textcat._util.logistic import RIGID, fit_grouped, fit_plain, left_out, logistic
 from textcat._util.types import BoolArray, FloatArray, IntArray, State
 from textcat.errors import TextcatWarning
@@ -34,6 +36,7 @@ class Curves:
     caveat: str = ""
     #: How strongly the fit held each category to the others.
     pull: float = RIGID
+    stretch: Stretch | None = None
 
     @classmethod
     def fit(cls, found: Candidates, *, shared: bool = False) -> Curves:
@@ -72,12 +75,13 @@ class Curves:
         """Return a copy for more categories, among which the old ones stand at ``places``."""
         # A label that every document had stays certain only while every document has it.
         certain = np.isin(np.arange(len(support)), places[self.certain]) & (support == documents)
-        wider, lenders = Curves(np.zeros((5, len(support))), certain, self.roots), places[~self.certain]
+        wider = replace(self, coefficients=np.zeros((5, len(support))), certain=certain)
+        lenders = places[~self.certain]
         wider.coefficients[:, places] = self.coefficients
         return wider.lent(support, lenders, np.setdiff1d(np.flatnonzero(~certain), lenders))
 
     def degrees(self, scores: FloatArray) -> FloatArray:
-        scores = square_roots(scores) if self.roots else scores
+        scores = square_roots(scores) if self.roots else self.stretch(scores) if self.stretch else scores
         if not self.certain.any():
             return logistic(_logits(scores, self.coefficients))
         degrees, open_ = np.ones_like(scores), ~self.certain
@@ -94,6 +98,10 @@ class Curves:
         logits += found.background * e
         return logits
 
+    def loss(self, found: Candidates) -> float:
+        logits = self.candidate_logits(found)
+        return float(np.logaddexp(0, np.where(found.relevant, -logits, logits)).sum())
+
     def flattery(self, found: Candidates) -> FloatArray:
         """Return what each of the candidates that were fitted did to its own log-odds."""
         if self.pull == RIGID:
@@ -102,12 +110,19 @@ class Curves:
         return -left_out(_features(found)[0], *cases, self.pull).reshape(found.scores.shape)
 
     def to_state(self) -> State:
-        return {"curves": self.coefficients, "certain": self.certain, "roots": self.roots}
+        return {
+            "curves": self.coefficients,
+            "certain": self.certain,
+            "roots": self.roots,
+            "stretch": self.stretch,
+        }
 
     @classmethod
     def from_state(cls, state: State, n_categories: int) -> Curves:
         check_range(coefficients := shaped(state, "curves", (5, n_categories), np.float64))
-        return cls(coefficients, shaped(state, "certain", (n_categories,), np.bool_), state["roots"] is True)
+        certain, gaps = shaped(state, "certain", (n_categories,), np.bool_), state.get("stretch")
+        stretch = None if gaps is None else Stretch(*(number("a gap", gap, 0, 1) for gap in gaps))
+        return cls(coefficients, certain, state["roots"] is True, stretch=stretch)
 
 
 def _features(found: Candidates) -> tuple[FloatArray, FloatArray, FloatArray]:

@@ -2,33 +2,36 @@
 
 from __future__ import annotations
 
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textcat._cuts import state as strategies
+from textcat._cuts.by_truth import TruthStrategy
+from textcat._cuts.ranking import top_ranks
 from textcat._cuts.selection import Selection
 from textcat._cuts.strategy import Strategy, unfitted
-from textcat._decision.curves import Curves
+from textcat._decision.assessment import Assessment
+from textcat._decision.curves import FEW_DOCUMENTS, Curves
 from textcat._decision.decider import Decider, Limits
 from textcat._decision.held_out import HeldOut
+from textcat._decision.requirement import Requirement
 from textcat._decision.review import COEFFICIENTS, Review
 from textcat._util.archive import check_range, shaped
 from textcat._util.checks import whole
+from textcat._util.folds import row_folds
 from textcat._util.types import BoolArray, FloatArray, IntArray, State
-from textcat.errors import TextcatError
-from textcat.evaluation.acceptance import Acceptance, AcceptanceTally
-from textcat.evaluation.metrics import AVERAGES, f1
+from textcat.errors import TextcatError, TextcatWarning
+from textcat.evaluation.acceptance import AcceptanceTally
 
-
-class Assessment(NamedTuple):
-    """What the held-out documents say of a decision; each field is one of the training report's."""
-
-    held_out: int
-    cross_validation: dict[str, float]
-    acceptance: list[Acceptance]
+# A scorer trained on all the documents scores higher than its folds did, so the bars and a precision that
+# the folds support get a margin, in log-odds.
+_BAR_ALLOWANCE, _PRECISION_ALLOWANCE = 0.5, 0.15
+_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,28 +54,35 @@ class Decision:
         empty: BoolArray | bool = False,
         unfamiliar: BoolArray | bool = False,
         limits: Limits | None = None,
+        names: Sequence[str] | None = None,
+        requirement: Requirement | None = None,
+        retrained: bool = True,
     ) -> tuple[Self, Assessment]:
-        """Learn from held-out scores; ``empty`` and ``unfamiliar`` flag each of their rows."""
+        """Learn from held-out scores; ``empty`` and ``unfamiliar`` flag each of their rows.
+
+        ``retrained`` says that they came from folds, and that new scores will come from another scorer.
+        """
         curves = held.curves.boosted(held.candidates.support, rare_boost)
         curves.warn()
         degrees, Y = held.degrees(curves)
         empty, unfamiliar = np.resize(empty, len(Y)), np.resize(unfamiliar, len(Y))
         decider = Decider(unfitted(strategy).fit(degrees, Y), label_range, limits)
-        mask = decider.select(degrees, empty, None).mask
-        likelihood, exact, ranks = (
-            decider.likelihood(degrees, mask),
-            (mask == Y).all(axis=1),
-            mask.sum(axis=1),
+        held.unflatter(degrees)
+        promise = ""
+        if requirement is not None:
+            outcome = requirement.meet(decider, degrees, Y, empty, _PRECISION_ALLOWANCE * retrained)
+            decider, promise = outcome.decider, requirement.describe(outcome)
+            if outcome.promised < requirement.share:
+                warnings.warn(promise.partition(", with")[0] + ".", TextcatWarning, stacklevel=2)
+        mask = _cross_fitted(decider, degrees, Y, empty)
+        cases = decider.likelihood(degrees, mask), mask.sum(axis=1), (mask == Y).all(axis=1)
+        review = Review.learn(*(each[~empty] for each in cases))
+        accepted = AcceptanceTally().add(review.unflattered(*cases) * ~empty, cases[2], unfamiliar)
+        bars = accepted.acceptance(_BAR_ALLOWANCE * retrained)
+        assessment = Assessment.of(
+            Y, mask, names, held_out=len(held.scores), acceptance=bars, requirement=promise
         )
-        review = Review.learn(likelihood[~empty], ranks[~empty], exact[~empty])
-        accepted = AcceptanceTally().add(review.probability(likelihood, ranks), exact, unfamiliar)
-        # A category that these documents lack would only lower the macro average.
-        present = np.flatnonzero(Y.any(axis=0))
-        figures = {f"{average}_f1": f1(Y, mask, average) for average in AVERAGES}
-        if 0 < len(present) < Y.shape[1]:
-            figures["macro_f1"] = f1(Y[:, present], mask[:, present], "macro")
-        figures["exact_match"] = float(exact.mean())
-        return cls(curves, decider, review), Assessment(len(held.scores), figures, accepted.acceptance())
+        return cls(curves, decider, review), assessment
 
     @classmethod
     def uncalibrated(
@@ -93,7 +103,7 @@ class Decision:
             ) from None
         slopes = np.outer([0, 1 / scale, 1 / scale, 0, 0], np.ones(n_categories))
         curves = Curves(slopes, np.zeros(n_categories, dtype=bool))
-        return cls(curves, Decider(strategy, label_range, limits)), Assessment(0, {}, [])
+        return cls(curves, Decider(strategy, label_range, limits)), Assessment()
 
     def degrees(self, scores: FloatArray) -> FloatArray:
         return self.curves.degrees(scores)
@@ -133,3 +143,18 @@ class Decision:
         # This refuses a strategy that lacks what it must learn.
         strategy.select(np.ones((2, n_categories)))
         return cls(curves, Decider(strategy, (fewest, most), limits), review)
+
+
+def _cross_fitted(decider: Decider, degrees: FloatArray, Y: BoolArray, empty: BoolArray) -> BoolArray:
+    """Return each row's labels from a strategy that did not learn from it."""
+    strategy, folds = decider.strategy, np.zeros(len(Y), dtype=np.intp)
+    # The quantified cuts learn too little from the degrees to flatter them, and a batch cannot be split.
+    if not (isinstance(strategy, TruthStrategy) or strategy.needs_batch or len(Y) < FEW_DOCUMENTS):
+        folds = row_folds(top_ranks(degrees, 3)[1].round(6), _FOLDS, 0).astype(np.intp)
+    if not folds.any():
+        return decider.select(degrees, empty, None).mask
+    mask = np.zeros_like(Y)
+    for held in (folds == fold for fold in np.unique(folds)):
+        fitted = replace(decider, strategy=unfitted(strategy).fit(degrees[~held], Y[~held]))
+        mask[held] = fitted.select(degrees[held], empty[held], None).mask
+    return mask

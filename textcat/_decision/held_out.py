@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from textcat._decision.candidates import Candidates, row_blocks
-from textcat._decision.curves import Curves
+from textcat._decision.curves import FEW_DOCUMENTS, Curves
+from textcat._decision.stretch import Stretch
 from textcat._util.types import BoolArray, FloatArray, IntArray, Sparse
 
 # Strategies learn from a dense matrix, which stops at this many scores.
 _DENSE_CELLS = 10_000_000
+# Logarithms replace the usual form of the scores only where they bring the loss down to this share.
+_STRETCH_LOSS = 0.98
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,8 @@ class HeldOut:
     scores: FloatArray
     #: Whether the user listed the categories, so that one with no document here may still apply.
     listed: bool = False
+    #: What the candidates' scores went through.
+    stretch: Stretch | None = field(default=None, kw_only=True)
 
     @classmethod
     def gather(
@@ -51,11 +56,21 @@ class HeldOut:
         return cls(rows, Y, Candidates.of(kept(), Y, roots=roots), dense, listed)
 
     @classmethod
-    def of(cls, scores: FloatArray, Y: BoolArray) -> Self:
-        """Take another system's scores, which are all in memory."""
+    def of(cls, scores: FloatArray, Y: BoolArray, **others: Any) -> Self:
+        """Take another system's scores, which are all in memory, in the form that calibrates best."""
         rows, truth = np.arange(len(scores)), csr_array(Y)
-        blocks = ((rows[at], scores[at]) for at in row_blocks(*scores.shape))
-        return cls(rows, truth, Candidates.of(blocks, truth, roots=bool(scores.min() >= 0)), scores)
+
+        def taken(stretch: Stretch | None) -> Self:
+            blocks = ((rows[at], (stretch or np.asarray)(scores[at])) for at in row_blocks(*scores.shape))
+            found = Candidates.of(blocks, truth, roots=not stretch and bool(scores.min() >= 0))
+            return cls(rows, truth, found, scores, stretch=stretch, **others)
+
+        usual = taken(None)
+        if len(rows) < FEW_DOCUMENTS or not (stretch := Stretch.of(scores)):
+            return usual
+        stretched = taken(stretch)
+        loss, usual_loss = (each.curves.loss(each.candidates) for each in (stretched, usual))
+        return stretched if loss < _STRETCH_LOSS * usual_loss else usual
 
     @property
     def label_range(self) -> tuple[int, int]:
@@ -68,7 +83,10 @@ class HeldOut:
 
     def fit_curves(self, *, shared: bool = False) -> Curves:
         """Calibrate; ``shared`` curves differ only by their categories' frequency."""
-        curves, support = Curves.fit(self.candidates, shared=shared), self.candidates.support
+        curves, support = (
+            replace(Curves.fit(self.candidates, shared=shared), stretch=self.stretch),
+            self.candidates.support,
+        )
         lenders = np.flatnonzero((support > 0) & ~curves.certain)
         return curves.lent(support, lenders, np.flatnonzero(support == 0)) if self.listed else curves
 
@@ -78,3 +96,11 @@ class HeldOut:
         Y = self.Y[: len(degrees)].toarray()
         # A strategy that needs a batch must still be able to train on one document.
         return (degrees, Y) if len(Y) > 1 else (degrees[[0, 0]], Y[[0, 0]])
+
+    def unflatter(self, degrees: FloatArray) -> None:
+        """Turn those degrees, in place, into what each row would get from curves that had not seen it."""
+        n, found = len(self.scores), self.candidates
+        flattery = self.curves.flattery(found) * (found.support[found.columns] > 0 if self.listed else 1)
+        own = np.take_along_axis(degrees[:n], found.columns[:n], axis=1)
+        own /= own + (1 - own) * np.exp(flattery[:n].clip(-30, 30))
+        np.put_along_axis(degrees[:n], found.columns[:n], own, axis=1)

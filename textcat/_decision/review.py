@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textcat._util.logistic import fit_plain, logistic
+from textcat._util.logistic import fit_plain, left_out, logistic
 from textcat._util.types import BoolArray, FloatArray, IntArray
 
 COEFFICIENTS = 5
 _MIN_SLOPE = 0.05
 _SUREST = 1e-6
+_PRIOR_STRENGTH = 2.0
 
 
 def _features(likelihood: FloatArray, ranks: IntArray) -> FloatArray:
@@ -31,7 +32,7 @@ class Review:
     def learn(cls, likelihood: FloatArray, ranks: IntArray, exact: BoolArray) -> Review:
         """Learn from held-out predictions."""
         fitted = fit_plain(
-            _features(likelihood, ranks), exact, prior=np.eye(COEFFICIENTS)[0], prior_strength=2.0
+            _features(likelihood, ranks), exact, prior=np.eye(COEFFICIENTS)[0], prior_strength=_PRIOR_STRENGTH
         )
         # More evidence must never mean a lower probability.
         fitted[0] = max(fitted[0], _MIN_SLOPE)
@@ -41,3 +42,9 @@ class Review:
 
     def probability(self, likelihood: FloatArray, ranks: IntArray) -> FloatArray:
         return logistic((_features(likelihood, ranks) * self.coefficients[:, None]).sum(axis=0))
+
+    def unflattered(self, likelihood: FloatArray, ranks: IntArray, exact: BoolArray) -> FloatArray:
+        """Return the probabilities of the rows that it learnt from, each as if it had been left out."""
+        features = _features(likelihood, ranks)
+        logits, group = self.coefficients @ features, np.zeros(len(exact), dtype=np.intp)
+        return logistic(logits + left_out(features, exact, group, logits, _PRIOR_STRENGTH))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,11 @@ def interval(share: float, size: float) -> tuple[float, float]:
     """Return the two-sided interval."""
     low, missing = lower_bound([share, 1 - share], size, (1 + CONFIDENCE) / 2).tolist()
     return low, 1 - missing
+
+
+def raised(share: float, log_odds: float) -> float:
+    """Return a share with its log-odds raised."""
+    return share / (share + (1 - share) * math.exp(-log_odds))
 
 
 def ratio(parts: Any, wholes: Any, documents: Any = 1) -> tuple[float, float]:

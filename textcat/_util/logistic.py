@@ -99,7 +99,9 @@ def left_out(
     for i, j in pairs:
         hessian[:, i, j] = hessian[:, j, i] = np.bincount(groups, weights * features[i] * features[j])
     inverse = np.linalg.inv(hessian + pull * np.eye(k))
-    leverage = sum((1 + (i < j)) * inverse[:, i, j].take(groups) * features[i] * features[j] for i, j in pairs)
+    leverage = sum(
+        (1 + (i < j)) * inverse[:, i, j].take(groups) * features[i] * features[j] for i, j in pairs
+    )
     return np.asarray(leverage / (1 - weights * leverage) * (p - outcomes))
 
 

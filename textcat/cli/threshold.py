@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -13,6 +15,7 @@ from textcat._cuts.registry import NAMES
 from textcat._io.formats import FORMATS
 from textcat._io.options import Options
 from textcat._util.messages import count
+from textcat.cli._figures import print_acceptance, print_figures
 from textcat.cli._inputs import _OPTIONS
 from textcat.cli._outputs import file_option, rows_options
 from textcat.cli._terminal import note
@@ -40,6 +43,11 @@ def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
+def _promise(metavar: str, measure: str) -> dict[str, Any]:
+    text = f"Choose the quantifiers that give this {measure}, by --held-out."
+    return {"type": click.FloatRange(0, 1), "metavar": metavar, "help": text}
+
+
 @click.command("threshold", short_help="Choose labels from another system's scores.")
 @click.argument("scores", required=False)
 @click.option("--held-out", metavar="FILE", help="Calibrate on these held-out scores and their true labels.")
@@ -62,6 +70,8 @@ def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 )
 @click.option("--coverage", metavar="Q", help="Q of the important categories are selected. Default: most.")
 @click.option("--purity", metavar="Q", help="Q of the selected categories are important. Default: most.")
+@click.option("--min-precision", **_promise("P", "precision"))
+@click.option("--min-recall", **_promise("R", "recall"))
 @click.option(
     "--max-rank",
     type=click.IntRange(min=1),
@@ -122,7 +132,7 @@ def command(**given: Any) -> None:
 
 def _check_options(given: dict[str, Any]) -> None:
     if given["held_out"] is None:
-        for name in ("labels", "ranked", "save_calibration", "optimize"):
+        for name in ("labels", "ranked", "save_calibration", "optimize", "min_precision", "min_recall"):
             if given[name]:
                 raise click.UsageError(
                     f"--{name.replace('_', '-')} needs held-out scores: add --held-out FILE."
@@ -176,6 +186,7 @@ def _adjusted(strategy: Strategy, given: dict[str, Any]) -> Strategy:
 
 def _calibrated(given: dict[str, Any], strategy: Strategy, request: Request) -> CalibratedCut | None:
     from textcat._decision.calibrated import CalibratedCut
+    from textcat._decision.requirement import Requirement
     from textcat._scores.held_out import read_held_out
 
     if given["calibration"] is not None:
@@ -184,9 +195,19 @@ def _calibrated(given: dict[str, Any], strategy: Strategy, request: Request) -> 
         return saved
     if given["held_out"] is None:
         return None
+    requirement = Requirement.of(strategy, given["min_precision"], given["min_recall"])
     held_out = read_held_out(given["held_out"], given["labels"], request, ranked=given["ranked"])
-    (learnt, _), (rows, width) = CalibratedCut.fit(*held_out, strategy), held_out.scores.shape
+    (learnt, found), (rows, width) = (
+        CalibratedCut.fit(*held_out, strategy, requirement),
+        held_out.scores.shape,
+    )
     note(f"Calibrated on {count(rows, 'row')} of {count(width, 'score')}.")
+    if found.requirement:
+        note(found.requirement)
+    # Standard output is for the rows.
+    with redirect_stdout(sys.stderr):
+        print_figures(found.cross_validation, "On those rows", found.intervals)
+        print_acceptance(found.acceptance)
     if given["save_calibration"] is not None:
         learnt.save(given["save_calibration"])
         note(f"Saved the calibration in {given['save_calibration']}.")

@@ -9,17 +9,23 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from textcat._util.bounds import interval, ratio
 from textcat._util.checks import one_of
 from textcat._util.types import BoolArray
 from textcat.errors import TextcatError
 
 AVERAGES = ("micro", "macro", "example")
+FIGURES = ("micro_f1", "macro_f1", "example_f1", "exact_match")
+_MOST_CONFUSIONS = 200
+# A document with more pairs of a missed and a wrong label says little about any one of them.
+_MOST_PAIRS = 25
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,10 @@ class Metrics:
         Precision, recall, F1 and counts by category, in order of name.
     unseen_labels : dict of str to int
         The true labels that training never saw, with their numbers of documents. They count as missed.
+    intervals : dict of str to tuple of float
+        A 95% confidence interval for each of the three F1 figures, and for ``exact_match``.
+    confusions : list of tuple
+        The 200 commonest (missed label, label wrongly given to the same document, documents).
     """
 
     documents: int
@@ -69,6 +79,8 @@ class Metrics:
     true_labels_per_document: float
     categories: dict[str, CategoryMetrics]
     unseen_labels: dict[str, int]
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict, kw_only=True)
+    confusions: list[tuple[str, str, int]] = field(default_factory=list, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the figures as plain values, ready for JSON."""
@@ -90,6 +102,7 @@ class Tally:
         self.correct: Counter[str] = Counter()
         #: Documents by (correct labels, true plus predicted labels), which settle their F1.
         self.outcomes: Counter[tuple[int, int]] = Counter()
+        self.confused: Counter[tuple[str, str]] = Counter()
 
     def add(self, true: Iterable[Iterable[str] | str], predicted: Iterable[Iterable[str] | str]) -> Self:
         """Count a chunk: the true and the predicted names of each document."""
@@ -102,6 +115,9 @@ class Tally:
         self.outcomes.update(
             (len(c), len(w) + len(g)) for c, w, g in zip(correct, wanted, given, strict=True)
         )
+        for w, g in zip(wanted, given, strict=True):
+            if w != g and len(missed := w - g) * len(wrong := g - w) <= _MOST_PAIRS:
+                self.confused.update(product(missed, wrong))
         return self
 
     def merge(self, other: Tally) -> Self:
@@ -112,19 +128,22 @@ class Tally:
         self.predicted += other.predicted
         self.correct += other.correct
         self.outcomes += other.outcomes
+        self.confused += other.confused
         return self
 
-    def metrics(self) -> Metrics:
-        """Return the figures for all that was counted."""
+    def metrics(self, *, present: bool = False) -> Metrics:
+        """Return the figures for all that was counted, with only the ``present`` categories if asked."""
         n = self.outcomes.total()
         if not n:
             raise TextcatError("There are no labelled documents to evaluate.")
         names = sorted({*(self.classes or ()), *self.support, *self.predicted}, key=str)
+        names = [name for name in names if self.support[name] or not present]
         categories = {
             name: _category(self.correct[name], self.support[name], self.predicted[name]) for name in names
         }
         pooled = _category(self.correct.total(), self.support.total(), self.predicted.total())
         outcomes = self.outcomes.items()
+        confused = sorted(self.confused.items(), key=lambda item: (-item[1], str(item[0])))
 
         def macro(figure: str) -> float:
             return _ratio(math.fsum(getattr(one, figure) for one in categories.values()), len(categories))
@@ -147,7 +166,28 @@ class Tally:
                 for name in names
                 if self.classes is not None and name not in self.classes and self.support[name]
             },
+            intervals=self._intervals(names, macro("f1")),
+            confusions=[(*pair, documents) for pair, documents in confused[:_MOST_CONFUSIONS]],
         )
+
+    def _intervals(self, names: list[str], macro: float) -> dict[str, tuple[float, float]]:
+        hits, sizes, documents = np.array(sorted((*kind, k) for kind, k in self.outcomes.items()), float).T
+        micro, cases = ratio(2 * hits, sizes, documents)
+        by_document, each = np.where(sizes > 0, 2 * hits / np.maximum(sizes, 1), 1), np.ones_like(sizes)
+        right = np.array([self.correct[name] for name in names])
+        wrong = np.array([self.support[name] + self.predicted[name] for name in names]) - 2 * right
+        # One mistake often counts in two categories; micro-F1 shows how much that adds to a variance.
+        together = micro * (1 - micro) / max(cases, 1) / _variance(right.sum(), wrong.sum())
+        variance = (
+            max(together, 1) * _variance(right, wrong)[right + wrong > 0].sum() / max(len(names), 1) ** 2
+        )
+        spread = macro * (1 - macro)
+        return {
+            "micro_f1": interval(micro, cases),
+            "macro_f1": interval(macro, spread / variance if spread else cases / max(len(names), 1)),
+            "example_f1": interval(*ratio(by_document, each, documents)),
+            "exact_match": interval(*ratio(2 * hits == sizes, each, documents)),
+        }
 
 
 def score_labels(
@@ -171,6 +211,16 @@ def score_labels(
         the model could not know.
     """
     return Tally(classes).add(true, predicted).metrics()
+
+
+def worst_first(categories: dict[str, CategoryMetrics]) -> list[tuple[str, CategoryMetrics]]:
+    """Rank by F1, and then by the labels at stake. A category that never came up stands last."""
+
+    def place(item: tuple[str, CategoryMetrics]) -> tuple[bool, float, int]:
+        at_stake = item[1].support + item[1].predicted
+        return not at_stake, item[1].f1, -at_stake
+
+    return sorted(categories.items(), key=place)
 
 
 def f1(Y: Any, predicted: Any, average: str = "micro") -> float:
@@ -209,6 +259,13 @@ def _plain(names: Iterable[Any]) -> Iterable[Any]:
 
 def _label_sets(documents: Iterable[Iterable[str] | str]) -> list[set[str]]:
     return [{names} if isinstance(names, str) else set(_plain(names)) for names in _plain(documents)]
+
+
+def _variance(right: Any, wrong: Any) -> Any:
+    """Return the variance of an F1, were its right and wrong labels independent counts."""
+    # Half a case of each keeps a rare category from looking certain.
+    right, wrong = right + 0.5, wrong + 0.5
+    return 4 * right * wrong * (right + wrong) / (2 * right + wrong) ** 4
 
 
 def _ratio(part: float, whole: float) -> float:
