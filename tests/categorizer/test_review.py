@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binom
 
 from tests.categorizer.corpora import topics
 from textcat import TextCategorizer
@@ -47,16 +48,42 @@ def test_near_empty_and_off_topic_texts_are_marked(scorer):
 
 
 @given(
-    st.lists(st.tuples(st.integers(0, 8), st.sampled_from([True] * 9 + [False]), st.booleans()), min_size=1)
+    st.lists(st.tuples(st.integers(0, 8), st.integers(1, 300), st.integers(0, 9), st.booleans()), min_size=1)
 )
-def test_acceptance_is_the_largest_share_that_reaches_the_target(rows):
+def test_acceptance_is_the_largest_share_whose_bound_reaches_the_target(groups):
+    rows = [(at, case >= wrong, marked) for at, size, wrong, marked in groups for case in range(size)]
     eighths, exact, marked = map(np.array, zip(*rows, strict=True))
     for level in AcceptanceTally().add(eighths / 8, exact, marked).acceptance():
         accepted = [(eighths >= bar) & ~marked for bar in range(9)]
-        shares = [kept.mean() for kept in accepted if kept.any() and exact[kept].mean() >= level.exact_match]
+        shares = [
+            kept.mean()
+            for kept in accepted
+            if binom.sf(exact[kept].sum() - 1, kept.sum(), level.exact_match) <= 0.05
+        ]
         assert level.share == pytest.approx(max(shares, default=0))
         if shares:
             assert ((eighths / 8 >= level.min_probability) & ~marked).mean() == pytest.approx(level.share)
+
+
+def test_a_bar_that_is_withheld_says_how_many_documents_it_would_take():
+    def levels(right, wrong):
+        exact = np.arange(right + wrong) < right
+        return AcceptanceTally().add(np.full(len(exact), 0.9), exact, ~np.ones_like(exact)).acceptance()
+
+    # With no error, a bound of p takes log(0.05) / log(p) documents: 29, 59 and 299.
+    for level, least in zip(levels(20, 0), (29, 59, 299), strict=True):
+        assert level.min_probability is None
+        assert least <= level.documents_needed <= 1.15 * least
+    assert [level.min_probability for level in levels(59, 0)] == [0.9, 0.9, None]
+    assert [level.documents_needed for level in levels(800, 200)] == [None] * 3
+
+
+def test_an_allowance_raises_a_bar_only_above_documents_that_it_must_leave_out():
+    probability, exact = np.repeat([0.5, 0.6, 0.9], 400), np.arange(1200) >= 200
+    tally = AcceptanceTally().add(probability, exact, np.zeros(1200, bool))
+    assert tally.acceptance()[0].min_probability == 0.6
+    assert tally.acceptance(np.log(2))[0].min_probability == 0.6667
+    assert AcceptanceTally().add(probability, [True] * 1200, [False] * 1200).acceptance(9)[0].share == 1
 
 
 def test_a_label_that_training_never_saw_is_missed_and_reported():

@@ -44,10 +44,10 @@ def write_errors(path: str, documents: Iterable[Judged]) -> None:
         [
             each.id,
             each.text,
-            list(each.labels),
-            list(each.predicted_labels),
-            [name for name in each.labels if name not in each.predicted_labels],
-            [name for name in each.predicted_labels if name not in each.labels],
+            tuple(each.labels),
+            tuple(each.predicted_labels),
+            tuple(name for name in each.labels if name not in each.predicted_labels),
+            tuple(name for name in each.predicted_labels if name not in each.labels),
             round(each.probability, 6),
         ]
         for each in sorted(wrong, key=lambda each: -each.probability)
