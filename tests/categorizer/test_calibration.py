@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, log_expit
 from sklearn.linear_model import LogisticRegression
 
 from textcat import Calibrator, TextcatError, TextcatWarning
 from textcat._decision.candidates import Candidates
-from textcat._decision.curves import rarity
+from textcat._decision.curves import Curves, rarity
 from textcat._decision.held_out import HeldOut
-from textcat._util.logistic import fit_grouped
+from textcat._util.logistic import fit_grouped, left_out
 
 
 def noisy(n, categories, seed, gap=2.0):
@@ -85,6 +85,36 @@ def test_a_listed_category_with_no_document_borrows_a_curve():
     assert replace(held, listed=True).curves.degrees(clear)[0, 3] > 0.9
 
 
+@pytest.mark.parametrize(
+    "form",
+    [expit, np.exp, lambda Z: expit(Z + 45), lambda Z: log_expit(Z + 40), lambda Z: expit(Z).round(14)],
+)
+def test_scores_that_crowd_at_an_end_calibrate_as_well_as_their_log_odds(form):
+    noise, Y = noisy(3000, 5, 0, gap=0)
+    Z = 5 * (2 * Y - 1 + 0.7 * noise) - 20
+
+    def brier(scores):
+        curves = Calibrator().fit(scores[:1500], Y[:1500])._curves
+        return ((Curves.from_state(curves.to_state(), 5).degrees(scores[1500:]) - Y[1500:]) ** 2).mean()
+
+    assert brier(form(Z)) == pytest.approx(brier(Z), abs=0.003)
+
+
+def test_the_estimate_of_leaving_a_case_out_is_near_a_fit_without_it():
+    rng = np.random.default_rng(0)
+    features, groups = rng.normal(size=(2, 60)), np.arange(60) % 3
+    outcomes = rng.random(60) < expit(2 * features[0])
+
+    def logits(kept):
+        cases = features[:, kept], outcomes[kept], groups[kept], np.ones((3, 1))
+        fitted = fit_grouped(*cases, prior=np.zeros(2), prior_strength=1e9, pull=1)
+        return (fitted[groups].T * features).sum(axis=0)
+
+    full = logits(groups >= 0)
+    changes = [logits(np.arange(60) != case)[case] - full[case] for case in range(60)]
+    assert left_out(features, outcomes, groups, full, 1) == pytest.approx(changes, rel=0.1, abs=0.01)
+
+
 def test_a_label_on_every_document_has_degree_one():
     scores, Y = noisy(100, 3, 2)
     Y[:, 1] = True
@@ -95,12 +125,9 @@ def test_a_label_on_every_document_has_degree_one():
 def test_the_shortcut_over_candidates_gives_the_same_degrees(seed, roots):
     scores, Y = noisy(40, 20, seed)
     scores = np.exp(scores) if roots else scores
-    calibrator, found = (
-        Calibrator().fit(scores, Y),
-        Candidates.of([(np.arange(40), scores)], csr_array(Y), roots=roots),
-    )
-    expected = np.take_along_axis(calibrator.transform(scores), found.columns, axis=1)
-    assert expit(calibrator._curves.candidate_logits(found)) == pytest.approx(expected)
+    curves = Curves.fit(found := Candidates.of([(np.arange(40), scores)], csr_array(Y), roots=roots))
+    expected = np.take_along_axis(curves.degrees(scores), found.columns, axis=1)
+    assert expit(curves.candidate_logits(found)) == pytest.approx(expected)
 
 
 def test_grouped_regression_agrees_with_scikit_learn():

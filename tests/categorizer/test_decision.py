@@ -1,17 +1,22 @@
+import re
 import subprocess
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.metrics import precision_recall_curve
 
-from textcat import TextCategorizer, TextcatError
+from textcat import TextCategorizer, TextcatError, TextcatWarning
 from textcat._cuts.selection import with_mask
 from textcat._decision.decision import Decision
 from textcat._decision.held_out import HeldOut
+from textcat._decision.requirement import Requirement
 from textcat._model.recipe import Recipe
 from textcat._training.tune_cut import Judge, tune_cut
+from textcat.evaluation.metrics import f1
 from textcat.thresholds import QuantifiedCut, SCut
 
 
@@ -48,6 +53,69 @@ def test_the_review_corrects_for_labels_that_go_together():
     assert probability.mean() == pytest.approx((selection.mask == Y).all(axis=1).mean(), abs=0.03)
 
 
+def single(n, seed, categories=40, gap=2.5):
+    rng = np.random.default_rng(seed)
+    Y = np.eye(categories, dtype=bool)[rng.integers(categories, size=n)]
+    return gap * Y + rng.normal(size=Y.shape), Y
+
+
+@pytest.mark.parametrize(("strategy", "label_range"), [(QuantifiedCut(), (1, 1)), (SCut(), (0, 40))], ids=str)
+def test_what_is_learnt_on_the_held_out_rows_does_not_flatter_them(strategy, label_range):
+    scores, Y = single(3000, 99)
+    gaps = []
+    for seed in range(12):
+        decision, found = Decision.fit(HeldOut.of(*single(160, seed)), strategy, label_range)
+        gaps.append(found.cross_validation["micro_f1"] - f1(Y, decided(decision, scores)[0].mask))
+    # Judged on the rows that they learnt from, the two would gain 0.05 and 0.16. Folds have fewer rows.
+    assert -0.08 < np.mean(gaps) < 0.01
+
+
+def measured(decision, scores, Y):
+    mask = decided(decision, scores)[0].mask
+    return {"precision": (mask & Y).sum() / mask.sum(), "recall": (mask & Y).sum() / Y.sum()}
+
+
+@pytest.mark.parametrize("rows", [partial(margins, gap=2), single], ids=["several", "one"])
+@pytest.mark.parametrize(
+    ("measure", "share"), [("precision", 0.7), ("precision", 0.9), ("recall", 0.7), ("recall", 0.9)]
+)
+def test_a_wanted_precision_or_recall_holds_and_costs_what_one_threshold_would(rows, measure, share):
+    held, (scores, Y) = HeldOut.of(*rows(3000, 0)), rows(6000, 1)
+    wanted = Requirement(measure, share)
+    decision, found = Decision.fit(
+        held, QuantifiedCut(), held.label_range, requirement=wanted, retrained=False
+    )
+    figures = measured(Decision.from_state(decision.to_state(), Y.shape[1]), scores, Y)
+    assert share <= figures[measure] < share + 0.04
+    assert f"A {measure} of {share} can be promised" in found.requirement
+    precision, recall, _ = precision_recall_curve(Y.ravel(), decision.degrees(scores).ravel())
+    same, other = (precision, recall) if measure == "precision" else (recall, precision)
+    assert other[same >= figures.pop(measure)].max() - figures.popitem()[1] < 0.03
+
+
+def test_the_quantifiers_are_given_in_words_and_as_phrases():
+    held = HeldOut.of(*margins(1000, 0, gap=2))
+    decision, found = Decision.fit(held, QuantifiedCut(), (1, 9), requirement=Requirement("recall", 0.85))
+    assert re.search(r"well over \d+% of the important categories are selected", found.requirement)
+    cut = QuantifiedCut(*re.findall('"(.*?)"', found.requirement), max_rank=30)
+    assert (cut.predict(decision.degrees(held.scores)) == decided(decision, held.scores)[0].mask).all()
+
+
+def test_what_cannot_be_promised_is_said_with_what_can():
+    held = HeldOut.of(*margins(60, 0))
+    with pytest.warns(TextcatWarning, match=r"precision of 0.99 cannot .* most that can is 0\.\d\d") as said:
+        Decision.fit(held, QuantifiedCut(), (1, 9), requirement=Requirement("precision", 0.99))
+    most = Requirement("precision", float(str(said[0].message)[-5:-1]))
+    assert "can be promised" in Decision.fit(held, QuantifiedCut(), (1, 9), requirement=most)[1].requirement
+
+
+def test_a_model_of_one_label_gives_the_truth_at_rank_one():
+    decision, _ = Decision.uncalibrated(3, 1, QuantifiedCut(), (1, 1))
+    selection = decision.select(np.array([[0.9, 0.9, 0]]), np.array([False]), None)
+    # Rank 2 has truth 1. Rank 1 covers a half, and "most" of a half is 0.4.
+    assert (selection.labels, selection.confidence[0]) == ([[0]], pytest.approx(0.4))
+
+
 def test_limits_have_the_last_word():
     def add_the_last(selection, degrees):
         return with_mask(selection, selection.mask | (np.arange(12) == 11), degrees)
@@ -65,7 +133,7 @@ def test_with_no_held_out_rows_the_log_odds_are_the_lead():
     loaded, scores = Decision.from_state(decision.to_state(), 3), np.array([[0.3, 0.5, 0.1]])
     assert loaded.degrees(scores)[0] == pytest.approx(expit([-2, 2, -4]))
     assert decided(loaded, scores)[1] == pytest.approx([expit(2)])
-    assert not any(assessment)
+    assert not any(vars(assessment).values())
     with pytest.raises(TextcatError, match="SCut learns from labelled documents"):
         Decision.uncalibrated(3, 0.1, SCut(), (1, 1))
 
@@ -74,10 +142,13 @@ def test_a_decision_of_any_strategy_needs_no_scikit_learn():
     script = """
 import sys, numpy as np
 from textcat._cuts.registry import NAMES, named
-from textcat._decision.decision import Decision, HeldOut
+from textcat._cuts.state import to_state
+from textcat._decision.decision import Decision
 for name in NAMES:
     Y = np.random.default_rng(0).random((40, 3)) < 0.5
-    Decision.from_state(Decision.fit(HeldOut.of(Y - 0.5, Y), named(name), (0, 3))[0].to_state(), 3)
+    state = Decision.uncalibrated(3, 1, named("quantified"), (0, 3))[0].to_state()
+    loaded = Decision.from_state({**state, "strategy": to_state(named(name).fit(Y, Y))}, 3)
+    loaded.probability(degrees := loaded.degrees(Y - 0.5), loaded.select(degrees, Y[:, 0], None))
 sys.exit(" ".join({"sklearn", "scipy.special", "scipy.stats"} & set(sys.modules)) or 0)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

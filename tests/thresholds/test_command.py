@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -79,6 +80,26 @@ def test_rows_that_all_had_one_label_teach_one_label(threshold):
     )
     write_csv("new.csv", NAMES, [[3, 3, -2, -2], *scores])
     assert set(map(len, threshold("new.csv", "--held-out", "one.csv", "--purity", "many").labels)) == {1}
+
+
+def test_held_out_rows_give_bars_that_mark_the_rest_for_review(threshold):
+    table = threshold(*CALIBRATE).err
+    assert "95% interval" in table
+    share, bar = re.search(r"90% +([\d.]+)% +([\d.]+)", table).groups()
+    records = threshold("held.csv", "--held-out", "held.csv", "--min-probability", bar).records
+    assert np.mean([not each["needs_review"] for each in records]) == pytest.approx(
+        float(share) / 100, abs=0.05
+    )
+
+
+@pytest.mark.parametrize(("measure", "share"), [("precision", 0.98), ("recall", 0.98)])
+def test_a_wanted_precision_or_recall_is_met_and_saved(threshold, measure, share):
+    outcome = threshold(
+        "held.csv", "--held-out", "held.csv", f"--min-{measure}", share, "--save-calibration", "c"
+    )
+    assert f"A {measure} of {share} can be promised" in outcome.err
+    assert getattr(score_labels(names_of(HELD_Y), outcome.labels), f"micro_{measure}") > share
+    assert threshold("held.csv", "--calibration", "c").out == outcome.out
 
 
 def test_true_labels_in_any_form_give_the_same_calibration(threshold):
@@ -194,6 +215,10 @@ def test_a_table_keeps_its_columns_as_text_and_can_be_cut_again(threshold):
         (".", "this is a folder"),
         ("paper.csv --threshold scut", "scut learns from held-out scores"),
         ("paper.csv --save-calibration c", "add --held-out"),
+        ("paper.csv --min-recall 0.9", "add --held-out"),
+        ("new.csv --held-out held.csv --min-recall 0.9 --min-precision 0.9", "not both"),
+        ("new.csv --held-out held.csv --min-recall 0.9 --threshold scut", "not SCut"),
+        ("new.csv --held-out held.csv --min-recall 0.9 --purity many", "leave those out"),
         ("paper.csv --purity few", "--purity: "),
         ("paper.csv --coverage lots", "Cannot read the quantifier 'lots'"),
         ("paper.csv -o ./paper.csv", "would overwrite paper.csv"),

@@ -71,3 +71,27 @@ def test_unequal_or_missing_documents_are_refused():
         score_labels([["a"], ["b"]], [["a"]])
     with pytest.raises(TextcatError, match="no labelled documents"):
         score_labels([], [])
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_an_interval_holds_the_figure_of_all_documents_about_19_times_in_20(several):
+    rng = np.random.default_rng(0)
+    true = rng.choice(8, (30_000, 1 + 2 * several), p=np.arange(1, 9) / 36)
+    # A document's labels go wrong together.
+    given = np.where(rng.random((len(true), 1)) < 0.7, true, rng.integers(8, size=true.shape))
+    whole = score_labels(true.tolist(), given.tolist())
+    parts = [score_labels(true[at::150].tolist(), given[at::150].tolist()) for at in range(150)]
+    for name in ("micro_f1", "macro_f1", "example_f1", "exact_match"):
+        low, high = np.transpose([part.intervals[name] for part in parts])
+        assert ((low <= getattr(whole, name)) & (getattr(whole, name) <= high)).mean() > 0.92
+        assert np.mean(high - low) < 1.35 * 3.92 * np.std([getattr(part, name) for part in parts])
+
+
+def test_no_error_among_ten_documents_is_no_certainty():
+    intervals = score_labels(["a", "b"] * 5, ["a", "b"] * 5).intervals
+    assert intervals["exact_match"] == intervals["micro_f1"] == pytest.approx((0.025**0.1, 1))
+
+
+def test_confusions_pair_a_missed_label_with_a_wrong_one():
+    found = score_labels([["a", "b"], ["a"], ["c"], ["a"]], [["b", "c"], ["c"], ["a"], []])
+    assert found.confusions == [("a", "c", 2), ("c", "a", 1)]

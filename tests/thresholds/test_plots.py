@@ -43,17 +43,26 @@ def test_accuracy_is_drawn_where_a_bar_can_part_the_documents():
     assert curves(ax)["mine"] == [[0.5, 0.5], [0.75, 0.67], [1, 0.5]]
 
 
-def test_f1_bars_run_from_the_most_frequent_category():
+def test_f1_bars_run_from_the_worst_category():
     metrics = score_labels([["a", "b"], ["b"], ["c"]], [["a", "b"], [], []])
     ax = plot.f1_by_category(metrics, max_categories=2)
-    assert [bar.get_width() for bar in ax.patches] == pytest.approx([2 / 3, 1])
-    assert "2 most frequent of 3" in ax.get_title()
+    assert [bar.get_width() for bar in ax.patches] == pytest.approx([0, 2 / 3])
+    assert "2 worst of 3" in ax.get_title()
+
+
+def test_confusions_are_drawn_with_the_commonest_pair_first():
+    metrics = score_labels(list("aaabbcd"), list("bbbccaa"))
+    ax = plot.confusions(metrics, max_categories=2)
+    assert [label.get_text() for label in ax.get_yticklabels() + ax.get_xticklabels()] == list("abbc")
+    assert ax.images[0].get_array().filled(0).tolist() == [[3, 0], [0, 2]]
+    assert "No label" in plot.confusions(score_labels(["a"], ["a"])).get_title()
 
 
 @pytest.mark.filterwarnings("error")
 def test_names_are_drawn_as_plain_text():
     names = [r"$\nope$", "a\x1b[31m\nb", "x" * 500]
     for ax in (
+        plot.confusions(score_labels(names, names[::-1])),
         plot.truth_curves(QuantifiedCut().select([[0.9, 0.8, 0.1]], names)),
         plot.f1_by_category(score_labels([names], [names])),
         plot.accuracy_by_confidence([1], [1], label=names[0]),

@@ -9,14 +9,14 @@ from sklearn.ensemble import VotingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import f1_score
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -106,6 +106,19 @@ def test_row_order_and_a_sparse_target_change_nothing():
     expected = ThresholdedClassifier(RidgeClassifier()).fit(X, Y).predict_proba(X)
     model = ThresholdedClassifier(RidgeClassifier()).fit(X[::-1], csr_array(Y[::-1]))
     assert_allclose(model.predict_proba(X), expected, atol=1e-6)
+
+
+def test_two_labels_are_not_taken_for_a_binary_target():
+    scores = cross_val_score(ThresholdedClassifier(LinearSVC()), X, Y[:, :2], scoring="roc_auc", cv=2)
+    assert (scores > 0.99).all()
+
+
+@pytest.mark.parametrize("wrap", [clone, make_pipeline])
+def test_scores_of_pairs_of_classes_are_refused(wrap):
+    flowers = load_iris(return_X_y=True)
+    with pytest.raises(TextcatError, match="each pair of classes"):
+        ThresholdedClassifier(wrap(SVC(decision_function_shape="ovo"))).fit(*flowers)
+    assert ThresholdedClassifier(wrap(SVC())).fit(*flowers).score(*flowers) > 0.9
 
 
 def test_what_cannot_work_is_explained():

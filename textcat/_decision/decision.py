@@ -64,17 +64,16 @@ class Decision:
         """
         curves = held.curves.boosted(held.candidates.support, rare_boost)
         curves.warn()
-        degrees, Y = held.degrees(curves)
+        seen, Y = held.degrees(curves)
         empty, unfamiliar = np.resize(empty, len(Y)), np.resize(unfamiliar, len(Y))
-        decider = Decider(unfitted(strategy).fit(degrees, Y), label_range, limits)
-        held.unflatter(degrees)
-        promise = ""
+        decider = Decider(unfitted(strategy).fit(seen, Y), label_range, limits)
+        degrees, promise = held.unflattered(seen), ""
         if requirement is not None:
             outcome = requirement.meet(decider, degrees, Y, empty, _PRECISION_ALLOWANCE * retrained)
             decider, promise = outcome.decider, requirement.describe(outcome)
             if outcome.promised < requirement.share:
                 warnings.warn(promise.partition(", with")[0] + ".", TextcatWarning, stacklevel=2)
-        mask = _cross_fitted(decider, degrees, Y, empty)
+        mask = _cross_fitted(decider, seen, degrees, Y, empty)
         cases = decider.likelihood(degrees, mask), mask.sum(axis=1), (mask == Y).all(axis=1)
         review = Review.learn(*(each[~empty] for each in cases))
         accepted = AcceptanceTally().add(review.unflattered(*cases) * ~empty, cases[2], unfamiliar)
@@ -145,16 +144,18 @@ class Decision:
         return cls(curves, Decider(strategy, (fewest, most), limits), review)
 
 
-def _cross_fitted(decider: Decider, degrees: FloatArray, Y: BoolArray, empty: BoolArray) -> BoolArray:
-    """Return each row's labels from a strategy that did not learn from it."""
+def _cross_fitted(
+    decider: Decider, seen: FloatArray, degrees: FloatArray, Y: BoolArray, empty: BoolArray
+) -> BoolArray:
+    """Return each row's labels from its ``degrees``, by a strategy that learnt from the others' ``seen``."""
     strategy, folds = decider.strategy, np.zeros(len(Y), dtype=np.intp)
     # The quantified cuts learn too little from the degrees to flatter them, and a batch cannot be split.
     if not (isinstance(strategy, TruthStrategy) or strategy.needs_batch or len(Y) < FEW_DOCUMENTS):
-        folds = row_folds(top_ranks(degrees, 3)[1].round(6), _FOLDS, 0).astype(np.intp)
+        folds = row_folds(top_ranks(seen, 3)[1].round(6), _FOLDS, 0).astype(np.intp)
     if not folds.any():
         return decider.select(degrees, empty, None).mask
     mask = np.zeros_like(Y)
     for held in (folds == fold for fold in np.unique(folds)):
-        fitted = replace(decider, strategy=unfitted(strategy).fit(degrees[~held], Y[~held]))
+        fitted = replace(decider, strategy=unfitted(strategy).fit(seen[~held], Y[~held]))
         mask[held] = fitted.select(degrees[held], empty[held], None).mask
     return mask

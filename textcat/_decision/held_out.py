@@ -97,10 +97,11 @@ class HeldOut:
         # A strategy that needs a batch must still be able to train on one document.
         return (degrees, Y) if len(Y) > 1 else (degrees[[0, 0]], Y[[0, 0]])
 
-    def unflatter(self, degrees: FloatArray) -> None:
-        """Turn those degrees, in place, into what each row would get from curves that had not seen it."""
-        n, found = len(self.scores), self.candidates
+    def unflattered(self, degrees: FloatArray) -> FloatArray:
+        """Return those degrees as each row would get them from curves that had not seen it."""
+        n, found, fair = len(self.scores), self.candidates, degrees.copy()
         flattery = self.curves.flattery(found) * (found.support[found.columns] > 0 if self.listed else 1)
         own = np.take_along_axis(degrees[:n], found.columns[:n], axis=1)
         own /= own + (1 - own) * np.exp(flattery[:n].clip(-30, 30))
-        np.put_along_axis(degrees[:n], found.columns[:n], own, axis=1)
+        np.put_along_axis(fair[:n], found.columns[:n], own, axis=1)
+        return fair

@@ -8,6 +8,9 @@ import numpy as np
 
 from textcat._util.types import FloatArray
 
+# Scores reach an end if they come within this share of their range of it.
+_NEAR = 0.05
+
 
 class Stretch(NamedTuple):
     """The log-odds of probabilities, or the logarithm of scores that have one sign.
@@ -20,9 +23,10 @@ class Stretch(NamedTuple):
 
     @classmethod
     def of(cls, scores: FloatArray) -> Stretch | None:
-        """Return the stretch for the ends that these scores have, if any."""
+        """Return the stretch for scores that reach an end, or else None."""
         least, most = scores.min(), scores.max()
-        if least < 0 < most or least == most:
+        gaps = (least, 1 - most if most <= 1 else np.inf) if least >= 0 else (-most,)
+        if not 0 <= min(gaps) < _NEAR * (most - least):
             return None
         low = _gap(scores) if least >= 0 else 0.0
         return cls(low, _gap(bool(low) - scores) if most <= 1 else 0.0)

@@ -27,14 +27,8 @@ if TYPE_CHECKING:
 
 _FORMATS = [name for name, format in FORMATS.items() if format.rows]
 _READING = {
-    name: settings
-    for name, settings in _OPTIONS.items()
-    if name
-    in (
-        "id_column", "label_column", "indicator_columns", "label_separator", "label_names",
-        "blank_means_no_label", "encoding", "delimiter", "no_quotes", "no_header", "header_line", "sheet",
-    )
-}  # fmt: skip
+    name: each for name, each in _OPTIONS.items() if name not in ("text_column", "ignore_ids", "format")
+}
 
 
 def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
