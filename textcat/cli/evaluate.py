@@ -62,7 +62,7 @@ def _with_errors(
     from textcat.corpus import as_source
     from textcat.evaluation.predictions import evaluate
 
-    documents = [each for each in corpus if each.labels is not None]
+    documents = list(corpus.labelled())
     texts, labels = [each.text for each in documents], [each.labels for each in documents]
     examples, details = as_source(texts, labels, model.classes_)(list), model.predict_details(texts)
     figures = evaluate(
