@@ -1,0 +1,86 @@
+"""Whether the printed review bars, and a wanted precision or recall, hold on the test sets."""
+
+from __future__ import annotations
+
+import warnings
+from statistics import median
+
+import numpy as np
+
+from benchmarks import corpora
+from benchmarks.harness import print_rows
+from textcat import TextCategorizer, TextcatWarning
+from textcat._training.train import train
+from textcat._util.bounds import interval, lower_bound, ratio
+from textcat.corpus import as_source
+from textcat.evaluation import score_labels
+from textcat.evaluation.acceptance import TARGETS
+
+DRAWS = 20
+BARS = [
+    *((name, size) for name in ("banking77", "reuters-90") for size in (200, 1000, 5000)),
+    ("reuters-10", 0),
+]
+WANTED = [("ohsumed", "recall", 0.9), ("reuters-90", "precision", 0.9)]
+
+
+def run() -> None:
+    if not corpora.at_hand():
+        return
+    warnings.simplefilter("ignore", TextcatWarning)
+    headers = ["Corpus", "Documents", *(f"{target:.0%}" for target in TARGETS)]
+    print_rows(
+        "Bars that held of those printed (share accepted, exact match)",
+        headers,
+        [bars(*each) for each in BARS],
+    )
+    headers = ["Corpus", "Wanted", "The cut", "Precision / recall", "One threshold"]
+    print_rows("A wanted precision or recall", headers, [wanted(*each) for each in WANTED])
+
+
+def bars(name: str, size: int) -> list[str]:
+    """Train on random draws of ``size`` documents or, if that is 0, once on all."""
+    (texts, labels), (test, true) = corpora.real(name, "train"), corpora.real(name, "test")
+    found: dict[float, list[tuple[bool, float, float]]] = {target: [] for target in TARGETS}
+    for draw in range(DRAWS if size else 1):
+        rows = np.random.default_rng(draw).permutation(len(texts))[: size or None]
+        model = TextCategorizer(n_jobs=1).fit([texts[row] for row in rows], [labels[row] for row in rows])
+        levels = [level for level in model.report_.acceptance if level.min_probability is not None]
+        details = model.predict_details(test) if levels else []
+        for level in levels:
+            right = [
+                set(each.labels) == set(names)
+                for each, names in zip(details, true, strict=True)
+                if not each.needs_review and each.probability >= (level.min_probability or 0)
+            ]
+            exact = sum(right) / max(len(right), 1)
+            held = interval(exact, len(right))[1] >= level.exact_match
+            found[level.exact_match].append((held, len(right) / len(test), exact))
+
+    def cell(trials: list[tuple[bool, float, float]]) -> str:
+        if not trials:
+            return "none printed"
+        held, shares, exact = zip(*trials, strict=True)
+        return f"{sum(held)} of {len(held)} ({median(shares):.0%}, {median(exact):.1%})"
+
+    return [name, f"{size or len(texts):,}", *map(cell, found.values())]
+
+
+def wanted(name: str, measure: str, share: float) -> list[str]:
+    """Set the cut beside the best single threshold on the same degrees that has the same 95% bound."""
+    settings = TextCategorizer(n_jobs=1).set_params(**{f"min_{measure}": share})._settings()
+    model, held, _ = train(as_source(*corpora.real(name, "train")), settings, lambda message: None)
+    assert held is not None
+    degrees, Y = held.degrees(model.decision.curves)
+    degrees, met = held.unflattered(degrees), []
+    for threshold in np.arange(1, 1000) / 1000:
+        mask = degrees > threshold
+        whole = mask if measure == "precision" else Y
+        if lower_bound(*ratio((mask & Y).sum(axis=1), whole.sum(axis=1))) >= share:
+            met.append(threshold)
+    test, true = corpora.real(name, "test")
+    scored, threshold = model.score(test), min(met) if measure == "precision" else max(met)
+    rivals = model.select(scored).labels, [model.classes[row > threshold] for row in scored.degrees]
+    figures = (score_labels(true, labels) for labels in rivals)
+    cells = (f"{each.micro_precision:.3f} / {each.micro_recall:.3f}" for each in figures)
+    return [name, f"{measure} {share}", model.report.cut, *cells]
