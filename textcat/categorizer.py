@@ -25,7 +25,7 @@ from textcat._model.report import TrainingReport
 from textcat._text.encoder import Encoder
 from textcat._training import cluster
 from textcat._training.summary import Summary, summarize
-from textcat._training.train import cluster_recipe, first_recipe, from_summary, train
+from textcat._training.train import Trained, cluster_recipe, first_recipe, from_summary, train
 from textcat._training.update import update
 from textcat._util.checks import number, whole
 from textcat._util.pool import Pool
@@ -74,6 +74,9 @@ class TextCategorizer(BaseEstimator):
     coverage, purity : Quantifier or str, optional
     conjunction : str, optional
         As for `textcat.thresholds.QuantifiedCut`.
+    min_precision, min_recall : float from 0 to 1, optional
+        Choose the quantifiers that give this micro-averaged precision, or recall, with 95% confidence.
+        ``report_.requirement`` says what they are. If none do, a warning says what can be promised.
     rare_boost : float from 0 to 1, optional
         Multiply each category's odds by its frequency to the power of minus this.
     word_pairs : bool, optional
@@ -111,6 +114,8 @@ class TextCategorizer(BaseEstimator):
         coverage: fq.Quantifier | str | None = None,
         purity: fq.Quantifier | str | None = None,
         conjunction: str | None = None,
+        min_precision: float | None = None,
+        min_recall: float | None = None,
         rare_boost: float | None = None,
         word_pairs: bool | None = None,
         char_ngrams: int | None = None,
@@ -135,6 +140,8 @@ class TextCategorizer(BaseEstimator):
         self.coverage = coverage
         self.purity = purity
         self.conjunction = conjunction
+        self.min_precision = min_precision
+        self.min_recall = min_recall
         self.rare_boost = rare_boost
         self.word_pairs = word_pairs
         self.char_ngrams = char_ngrams
@@ -193,22 +200,26 @@ class TextCategorizer(BaseEstimator):
         progress : callable, optional
             Is given a line on each step.
         """
-        settings, show = self._settings(), progress or _quiet
+        self._fit(texts, labels, client, progress or _quiet)
+        return self
+
+    def _fit(self, texts: Any, labels: Any, client: Any, show: Progress) -> Trained:
+        settings = self._settings()
         labels = list(labels) if isinstance(labels, Iterator) else labels
         if client is not None:
             recipe = cluster_recipe(settings)
-            model = from_summary(self._summarize(texts, labels, recipe, client, show), recipe, show).model
+            trained = from_summary(self._summarize(texts, labels, recipe, client, show), recipe, show)
         elif self.encoder is None and self.categories is None:
-            model = train(as_source(texts, labels, warn=True), settings, show).model
+            trained = train(as_source(texts, labels, warn=True), settings, show)
         else:
             examples, unlabelled = with_unlabelled(texts, labels, warn=True)
-            model = train(lambda work: work(examples), settings, show, unlabelled=unlabelled).model
+            trained = train(lambda work: work(examples), settings, show, unlabelled=unlabelled)
         self._model = replace(
-            model,
-            numbered=are_integers(labels, model.categories.names),
+            trained.model,
+            numbered=are_integers(labels, trained.model.categories.names),
             reading=texts._settled() if isinstance(texts, Corpus) and labels is None else {},
         )
-        return self
+        return trained
 
     def partial_fit(
         self,

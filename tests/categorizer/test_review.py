@@ -1,4 +1,8 @@
+import csv
+import json
 import random
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from tests.categorizer.corpora import topics
+import textcat
+from tests.categorizer.corpora import topics, write_jsonl
 from textcat import TextCategorizer
 from textcat.evaluation.acceptance import AcceptanceTally
 
@@ -90,3 +95,48 @@ def test_a_label_that_training_never_saw_is_missed_and_reported():
     model = TextCategorizer("linear").fit(*topics(80, labels=(1, 1)))
     figures = model.evaluate(["w0x1 w0x2 w0x3"], [["c0", "new"]])
     assert (figures.micro_recall, figures.unseen_labels) == (0.5, {"new": 1})
+
+
+def test_a_wanted_recall_is_met_and_survives_the_file(tmp_path):
+    plain, model = (
+        TextCategorizer("linear", min_recall=share).fit(*muddled(600, 0)) for share in (None, 0.95)
+    )
+    model.save(tmp_path / "m")
+    loaded, new = textcat.load(tmp_path / "m"), muddled(1000, 1)
+    assert plain.evaluate(*new).micro_recall < 0.95 < loaded.evaluate(*new).micro_recall
+    assert loaded.report_ == model.report_
+    assert TextCategorizer(**loaded.settings_).fit(*muddled(600, 0)).report_ == model.report_
+
+
+@pytest.mark.parametrize("scorer", ["linear", "correlation"])
+def test_train_writes_the_errors_that_its_figures_count(run, scorer):
+    texts, labels = muddled(150, 0)
+    write_jsonl("a.jsonl", texts, labels, ids=range(150))
+    status, out, _ = run("train", "a.jsonl", "-o", "m", "--scorer", scorer, "--errors", "e.jsonl")
+    report, errors = (
+        textcat.load("m").report_,
+        list(map(json.loads, Path("e.jsonl").read_text().splitlines())),
+    )
+    assert (status, "Most often confused" in out, "95% interval" in out) == (0, True, True)
+    assert len(errors) == round(150 * (1 - report.cross_validation["exact_match"])) > 0
+    assert all([texts[row["id"]], labels[row["id"]]] == [row["text"], row["labels"]] for row in errors)
+    assert all(set(row["missed"]) == set(row["labels"]) - set(row["predicted_labels"]) for row in errors)
+
+
+def test_evaluate_gives_the_worst_first_and_the_same_figures_with_a_file_of_errors(run):
+    model, (texts, labels) = TextCategorizer("linear").fit(*muddled(150, 0)), muddled(100, 1)
+    model.save("m")
+    write_jsonl("a.jsonl", [*texts, "w0x1"], [*labels, None])
+    _, out, _ = run("evaluate", "m", "a.jsonl", "--errors", "e.csv", "--confusion-plot", "c.png")
+    assert out == run("evaluate", "m", "a.jsonl")[1]
+    f1 = [float(line.split()[3]) for line in out.splitlines() if re.match(r"c\d +0\.", line)]
+    assert (len(f1), f1) == (4, sorted(f1))
+    errors = list(csv.DictReader(Path("e.csv").read_text("utf-8-sig").splitlines()))
+    wrong = [
+        text
+        for text, true, given in zip(texts, labels, model.predict(texts), strict=True)
+        if true != sorted(given)
+    ]
+    assert sorted(row["text"] for row in errors) == sorted(wrong)
+    assert errors == sorted(errors, key=lambda row: -float(row["probability"]))
+    assert Path("c.png").stat().st_size

@@ -15,7 +15,7 @@ from textcat._cuts.by_truth import TruthStrategy
 from textcat._cuts.ranking import top_ranks
 from textcat._cuts.selection import Selection
 from textcat._cuts.strategy import Strategy, unfitted
-from textcat._decision.assessment import Assessment
+from textcat._decision.assessment import Assessment, label_lists
 from textcat._decision.curves import FEW_DOCUMENTS, Curves
 from textcat._decision.decider import Decider, Limits
 from textcat._decision.held_out import HeldOut
@@ -42,6 +42,8 @@ class Decision:
     decider: Decider
     #: None where no held-out rows taught one.
     review: Review | None = None
+    #: The place, the labels and the probability of each held-out row that went wrong. No file holds them.
+    mistakes: Sequence[tuple[int, list[str], float]] = ()
 
     @classmethod
     def fit(
@@ -76,12 +78,17 @@ class Decision:
         mask = _cross_fitted(decider, seen, degrees, Y, empty)
         cases = decider.likelihood(degrees, mask), mask.sum(axis=1), (mask == Y).all(axis=1)
         review = Review.learn(*(each[~empty] for each in cases))
-        accepted = AcceptanceTally().add(review.unflattered(*cases) * ~empty, cases[2], unfamiliar)
+        probability, exact = review.unflattered(*cases) * ~empty, cases[2]
+        wrong = np.flatnonzero(~exact[: len(held.scores)])
+        mistakes = zip(
+            wrong.tolist(), label_lists(mask[wrong], names), probability[wrong].tolist(), strict=True
+        )
+        accepted = AcceptanceTally().add(probability, exact, unfamiliar)
         bars = accepted.acceptance(_BAR_ALLOWANCE * retrained)
         assessment = Assessment.of(
             Y, mask, names, held_out=len(held.scores), acceptance=bars, requirement=promise
         )
-        return cls(curves, decider, review), assessment
+        return cls(curves, decider, review, list(mistakes)), assessment
 
     @classmethod
     def uncalibrated(

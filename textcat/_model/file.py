@@ -37,6 +37,7 @@ from textcat._util.checks import number, one_of, whole
 from textcat._util.types import State
 from textcat.errors import TextcatError
 from textcat.evaluation.acceptance import Acceptance
+from textcat.evaluation.metrics import FIGURES, CategoryMetrics
 
 
 def _from_format_1(state: State) -> State:
@@ -67,6 +68,7 @@ _KIND = Kind("model", (_from_format_1,))
 
 def write_model(model: Model, path: str | os.PathLike[str]) -> None:
     recipe = model.recipe
+    report = asdict(model.report)
     state = {
         "sources": {name: source.to_state() for name, source in model.sources.items()},
         "settings": {
@@ -77,7 +79,7 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
             "encoder": recipe.encoder and recipe.encoder.to_state(),
             "categories": recipe.categories and asdict(recipe.categories),
         },
-        "report": {**asdict(model.report), "support": list(model.report.support.items())},
+        "report": {**report, **{key: list(report[key].items()) for key in ("support", "categories")}},
         "terms": model.vocabulary.terms,
         "fusion": model.fusion and model.fusion.to_state(),
         "familiarity": {key: value for key, value in vars(model.familiarity).items() if key != "source"},
@@ -175,10 +177,20 @@ def _report(stored: State) -> TrainingReport:
             "trials": [record(Trial, trial) for trial in stored["trials"]],
             "acceptance": [record(Acceptance, level) for level in stored["acceptance"]],
             "cross_validation": {
-                key: number(key, figures[key], 0, 1)
-                for key in ("micro_f1", "macro_f1", "example_f1", "exact_match")
-                if stored["held_out"]
+                key: number(key, figures[key], 0, 1) for key in FIGURES if stored["held_out"]
             },
+            "intervals": {
+                key: (number(key, low, 0, 1), number(key, high, 0, 1))
+                for key in (FIGURES if stored.get("intervals") else ())
+                for low, high in [stored["intervals"][key]]
+            },
+            "categories": {
+                name: record(CategoryMetrics, each) for name, each in stored.get("categories", ())
+            },
+            "confusions": [
+                (str(missed), str(given), whole("a confusion", n, 1, 2**62))
+                for missed, given, n in stored.get("confusions", ())
+            ],
         },
     )
 

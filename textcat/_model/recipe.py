@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from textcat._cuts.quantified import QuantifiedCut
 from textcat._cuts.state import make_strategy
 from textcat._cuts.strategy import Strategy
+from textcat._decision.requirement import Requirement
 from textcat._io.categories import Categories
 from textcat._sources.estimator import PerCategory
 from textcat._sources.protocol import Rule
@@ -47,6 +48,7 @@ class Recipe:
     encoder: Encoder | None = None
     #: As the user listed them.
     categories: Categories | None = None
+    requirement: Requirement | None = None
 
     @classmethod
     def of(cls, settings: Settings, scorer: Any) -> Recipe:
@@ -70,6 +72,7 @@ class Recipe:
             _sources(named.get("sources"), has_encoder="encoder" in named),
             named.get("encoder"),
             named.get("categories"),
+            Requirement.of(strategy, named.get("min_precision"), named.get("min_recall")),
         )
 
     @property
@@ -93,6 +96,7 @@ class Recipe:
             **({} if self.sources == ("words",) else {"sources": list(self.sources)}),
             **({} if self.encoder is None else {"encoder": self.encoder.setting}),
             **({} if self.categories is None else {"categories": self.categories}),
+            **({f"min_{self.requirement.measure}": self.requirement.share} if self.requirement else {}),
         }
 
     def describe_scorer(self) -> str:
@@ -116,6 +120,7 @@ class Recipe:
         cut, words = self.strategy, [type(self.strategy).__name__]
         if isinstance(cut, QuantifiedCut):
             words = [f'coverage "{cut.coverage}"', f'purity "{cut.purity}"', f"{cut.conjunction} conjunction"]
+            words += [f"degrees from {cut.min_degree:g}"] * (cut.min_degree > 0)
         return ", ".join(words + [f"rare boost {self.rare_boost:g}"] * (self.rare_boost > 0))
 
     def _parameters(self) -> dict[str, Any]:

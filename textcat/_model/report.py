@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from textcat.evaluation.acceptance import Acceptance
+from textcat.evaluation.metrics import CategoryMetrics
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class TrainingReport:
         The sources of evidence in use, each with its Shapley value: its share in their fusion.
     encoder : str or None
         The encoder that prediction needs, with its revision.
+    intervals, categories, confusions
+        As in `textcat.evaluation.Metrics`, on the held-out documents. A file of format 1 has none.
+    requirement : str
+        What can be promised of ``min_precision`` or ``min_recall``, and by which cut, in words.
     """
 
     documents: int
@@ -58,3 +63,7 @@ class TrainingReport:
     calibrated_at: int
     sources: dict[str, float] = field(default_factory=lambda: {"words": 1.0})
     encoder: str | None = None
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    categories: dict[str, CategoryMetrics] = field(default_factory=dict)
+    confusions: list[tuple[str, str, int]] = field(default_factory=list)
+    requirement: str = ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from textcat._sources.familiarity import Doubts, KnownWords, Nearness, by_meanin
 from textcat._sources.protocol import Source
 from textcat._text.terms import Vocabulary
 from textcat._util.types import HashArray, IntArray
-from textcat.errors import TextcatWarning
+from textcat.errors import TextcatError, TextcatWarning
 
 UNCALIBRATED = (
     "This model is uncalibrated: there are no labelled texts to test it on. Its degrees rank the categories, "
@@ -54,6 +55,11 @@ def assemble(
     """With no ``held`` scores there is one source, and the model is uncalibrated."""
     familiarity, doubts = _familiarity(recipe, table, sources)
     if held is None:
+        if recipe.requirement is not None:
+            raise TextcatError(
+                f"No {recipe.requirement.measure} can be promised with no labelled texts to test on. "
+                f"Label some, or leave out min_{recipe.requirement.measure}."
+            )
         warnings.warn(UNCALIBRATED, TextcatWarning, stacklevel=2)
         decision, assessment = Decision.uncalibrated(
             len(facts.categories),
@@ -71,18 +77,20 @@ def assemble(
             empty=doubts.empty[held.rows],
             unfamiliar=doubts.unfamiliar[held.rows],
             limits=facts.consistency,
+            names=facts.categories.names,
+            requirement=recipe.requirement,
         )
     shares = [1.0] if fusion is None else np.asarray(fusion.measure.shapley()).clip(0, 1).tolist()
     report = TrainingReport(
         documents=facts.documents,
         support=dict(zip(facts.categories.names, facts.support.tolist(), strict=True)),
         scorer=recipe.describe_scorer(),
-        cut=recipe.describe_cut(),
+        cut=replace(recipe, strategy=decision.decider.strategy).describe_cut(),
         trials=list(trials),
         calibrated_at=0 if held is None else facts.documents,
         sources=dict(zip(sources, shares, strict=True)),
         encoder=str(recipe.encoder.identity) if recipe.encoder and by_meaning(sources.values()) else None,
-        **assessment._asdict(),
+        **vars(assessment),
     )
     # An encoder alone has no use for the terms, which are most of a file.
     terms = table.terms if any(by_meaning([each]) is None for each in sources.values()) else []

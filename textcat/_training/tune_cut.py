@@ -83,6 +83,8 @@ def tune_cut(
     recipe: Recipe, settings: Settings, held: HeldOut, label_range: tuple[int, int]
 ) -> tuple[Recipe, list[Trial]]:
     """Return the best recipe that keeps what the user named, with the default's trial and its own."""
+    if recipe.requirement is not None:
+        return recipe, []
     judge = Judge(held, label_range)
     tried = {recipe.describe_cut(): (judge.f1(recipe), recipe)}
 

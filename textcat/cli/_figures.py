@@ -30,13 +30,15 @@ def print_figures(
     print_table(["", *FIGURES.values()], rows, title)
 
 
-def print_acceptance(levels: Sequence[Acceptance]) -> None:
+def print_acceptance(levels: Sequence[Acceptance], *, bounded: bool = True) -> None:
+    """A model file of format 1 holds bars that no bound supports."""
     if not levels:
         return
     say()
     rows = [[f"{each.exact_match:.0%}", f"{each.share:.1%}", *_bar(each)] for each in levels]
     headers = ["exact match", "accepted", "--min-probability", ""]
-    print_table(headers, rows, "Documents that need no review, with 95% confidence")
+    trust = "with 95% confidence" if bounded else "by hopeful bars: train again for ones that hold"
+    print_table(headers, rows, f"Documents that need no review, {trust}")
 
 
 def print_errors(found: Any, *, categories: int | None, pairs: int) -> None:

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textcat._io.writers import output_format
+from textcat._util.messages import count
 from textcat.cli._outputs import Output, file_option, plot_option, save_plot
+from textcat.cli._terminal import note
+
+if TYPE_CHECKING:
+    from textcat._training.train import Trained
+    from textcat.corpus import Document
 
 
 class Judged(NamedTuple):
@@ -37,6 +43,17 @@ def save_plots(found: Any, plot: str | None, confusion_plot: str | None) -> None
         save_plot(confusion_plot, lambda: textcat.plot.confusions(found))
 
 
+def held_out_mistakes(trained: Trained, corpus: Iterable[Document]) -> list[Judged]:
+    """Return the documents that cross-validation got wrong; copies of one stand once."""
+    if trained.held is None:
+        return []
+    rows = trained.held.rows
+    found = [(*trained.examples[rows[at]], *given) for at, *given in trained.model.decision.mistakes]
+    texts = {text for text, *_ in found}
+    ids = {each.text: each.id for each in corpus if each.text in texts and each.labels is not None}
+    return [Judged(ids.get(each[0]), *each) for each in found]
+
+
 def write_errors(path: str, documents: Iterable[Judged]) -> None:
     """Write those that are wrong. The model's surest come first, since there the label is often at fault."""
     wrong = [each for each in documents if set(each.labels) != set(each.predicted_labels)]
@@ -53,3 +70,4 @@ def write_errors(path: str, documents: Iterable[Judged]) -> None:
         for each in sorted(wrong, key=lambda each: -each.probability)
     )
     Output.of(path).write_table([*Judged._fields[:4], "missed", "wrongly_given", "probability"], rows)
+    note(f"Wrote {count(len(wrong), 'error')} to {path}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textcat._util.messages import count
 from textcat._util.plain import printable
-from textcat.cli._figures import print_acceptance, print_figures
+from textcat.cli._figures import print_acceptance, print_errors, print_figures
 from textcat.cli._terminal import print_table, say
 
 if TYPE_CHECKING:
@@ -45,9 +45,16 @@ def print_report(model: TextCategorizer) -> None:
     if not report.calibrated_at:
         say("This model is uncalibrated, and has no figures: there were no labelled texts to test it on.")
         return
+    if report.requirement:
+        say(f"{report.requirement}\n")
+    print_errors(report, categories=5, pairs=5)
     grown = f", when it had {report.calibrated_at:,}" * (report.calibrated_at != report.documents)
-    print_figures(report.cross_validation, f"Cross-validation on {count(report.held_out, 'document')}{grown}")
-    print_acceptance(report.acceptance)
+    print_figures(
+        report.cross_validation,
+        f"Cross-validation on {count(report.held_out, 'document')}{grown}",
+        report.intervals,
+    )
+    print_acceptance(report.acceptance, bounded=bool(report.intervals))
 
 
 def print_explanation(explanation: Explanation, n_terms: int) -> None:

@@ -32,6 +32,13 @@ def _positive(text: str) -> dict[str, Any]:
     return {"type": click.FloatRange(0, min_open=True), "metavar": "X", "help": text}
 
 
+PROMISES = {
+    f"min_{measure}": {
+        **_share(f"Choose the quantifiers that give at least this {measure}."),
+        "metavar": measure[0].upper(),
+    }
+    for measure in ("precision", "recall")
+}
 # Each key is a parameter of `TextCategorizer`.
 _OPTIONS: dict[str, dict[str, Any]] = {
     "encoder": {
@@ -55,6 +62,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "coverage": {"metavar": "Q", "help": "Quantifier of 'Q important categories are selected'."},
     "purity": {"metavar": "Q", "help": "Quantifier of 'Q selected categories are important'."},
     "conjunction": {"metavar": "NAME", "help": "What joins the two: minimum, product, harmonic, ..."},
+    **PROMISES,
     "rare_boost": _share("Favour rare categories, from 0 (not at all) to 1."),
     "word_pairs": {"help": "Take neighbouring words as terms too."},
     "char_ngrams": {"type": int, "metavar": "N", "help": "Take character N-grams too, 2 to 8; 0 for none."},

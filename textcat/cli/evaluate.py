@@ -11,7 +11,7 @@ from textcat._util.messages import count, listing
 from textcat.cli._figures import print_acceptance, print_errors, print_figures
 from textcat.cli._inputs import corpus_options, open_corpus
 from textcat.cli._mistakes import Judged, error_options, save_plots, write_errors
-from textcat.cli._settings import jobs_option
+from textcat.cli._settings import encoder_option, jobs_option
 from textcat.cli._terminal import note, print_json, progress
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.argument("paths", metavar="CORPUS...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @error_options
+@encoder_option
 @jobs_option
 @corpus_options
 def command(
@@ -33,13 +34,14 @@ def command(
     errors: str | None,
     plot: str | None,
     confusion_plot: str | None,
+    encoder: str | None,
     jobs: int,
     reading: dict[str, Any],
 ) -> None:
     """Measure a model on labelled texts that it has not seen."""
     import textcat
 
-    model = textcat.load(model_path).set_params(n_jobs=jobs)
+    model = textcat.load(model_path, encoder=encoder).set_params(n_jobs=jobs)
     corpus = open_corpus(paths, reading, model)
     with progress() as show:
         figures = (

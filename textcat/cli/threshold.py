@@ -18,6 +18,7 @@ from textcat._util.messages import count
 from textcat.cli._figures import print_acceptance, print_figures
 from textcat.cli._inputs import _OPTIONS
 from textcat.cli._outputs import file_option, rows_options
+from textcat.cli._settings import PROMISES
 from textcat.cli._terminal import note
 
 if TYPE_CHECKING:
@@ -35,11 +36,6 @@ def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, settings in reversed(_READING.items()):
         click.option(f"--{name.replace('_', '-')}", name, **settings)(command)
     return command
-
-
-def _promise(metavar: str, measure: str) -> dict[str, Any]:
-    text = f"Choose the quantifiers that give this {measure}, by --held-out."
-    return {"type": click.FloatRange(0, 1), "metavar": metavar, "help": text}
 
 
 @click.command("threshold", short_help="Choose labels from another system's scores.")
@@ -64,8 +60,8 @@ def _promise(metavar: str, measure: str) -> dict[str, Any]:
 )
 @click.option("--coverage", metavar="Q", help="Q of the important categories are selected. Default: most.")
 @click.option("--purity", metavar="Q", help="Q of the selected categories are important. Default: most.")
-@click.option("--min-precision", **_promise("P", "precision"))
-@click.option("--min-recall", **_promise("R", "recall"))
+@click.option("--min-precision", **PROMISES["min_precision"])
+@click.option("--min-recall", **PROMISES["min_recall"])
 @click.option(
     "--max-rank",
     type=click.IntRange(min=1),

@@ -9,6 +9,7 @@ import click
 
 from textcat.cli import _settings
 from textcat.cli._inputs import corpus_options
+from textcat.cli._mistakes import error_options, held_out_mistakes, save_plots, write_errors
 from textcat.cli._outputs import file_option
 from textcat.cli._reports import print_report
 from textcat.cli._terminal import note, progress
@@ -28,6 +29,7 @@ _TRY_AN_ENCODER = (
     "--threshold", default="quantified", **_settings.choice(_settings.THRESHOLDS, "By default the first of")
 )
 @_settings.training_options
+@error_options
 @_settings.jobs_option
 @_settings.scheduler_option
 @corpus_options
@@ -36,6 +38,9 @@ def command(
     output: str,
     scorer: str,
     threshold: str,
+    errors: str | None,
+    plot: str | None,
+    confusion_plot: str | None,
     jobs: int,
     scheduler: str | None,
     settings: dict[str, Any],
@@ -59,9 +64,12 @@ def command(
         cluster_recipe(model._settings())
     corpus = textcat.read_corpus(paths, **reading) if paths else []
     with _settings.dask_client(scheduler, jobs) as client, progress() as show:
-        model.fit(corpus, client=client, progress=show)
+        trained = model._fit(corpus, None, client, show)
     model.save(output)
     print_report(model)
+    save_plots(model.report_, plot, confusion_plot)
+    if errors is not None:
+        write_errors(errors, held_out_mistakes(trained, corpus))
     if "encoder" not in settings and median(model.report_.support.values()) < _FEW_EXAMPLES:
         note(_TRY_AN_ENCODER)
     note(f"Saved the model to {output}.")
