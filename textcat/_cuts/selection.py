@@ -65,6 +65,7 @@ class Selection:
     _coverage_quantifier: fq.Quantifier | None = None
     # The scores under the mask, where the chosen categories need not be the first of `order`.
     _chosen_scores: FloatArray | None = None
+    _single: bool = False
 
     def __len__(self) -> int:
         return len(self.rank)
@@ -105,11 +106,11 @@ class Selection:
     def integrand(self, row: int) -> FloatArray:
         """Return the paper's h, whose Sugeno integral over ``measure(row)`` is the confidence.
 
-        It is the document's purity at ranks 1 to R.
+        It is the document's purity at ranks 1 to R. Where one label at most is allowed, it is 0 past rank 1.
         """
         if self.purity is None:
             raise TextcatError("Only a selection made by QuantifiedCut has an integrand.")
-        return np.array(self.purity[row])
+        return np.where(self._single & (np.arange(self.purity.shape[1]) > 0), 0.0, self.purity[row])
 
 
 def chosen_columns(selection: Selection) -> IntArray:
@@ -182,13 +183,17 @@ def restrict(selection: Selection, scores: FloatArray, *, empty: BoolArray, sing
         return from_mask(mask, np.asarray(scores, dtype=np.float64), selection.classes)
 
     confidence = selection.truth[:, 0] if single else selection.confidence
+    if single and selection.coverage is not None and selection.purity is not None:
+        confidence = np.minimum(selection.coverage[:, 0], selection.purity[:, 0])
     # An empty row reads as a row of zeros, so that its curves agree with its confidence.
     curves: dict[str, Any] = {
         name: np.where(empty[:, None], 0.0, curve)
         for name in (("top_scores", "truth", "coverage", "purity") if empty.any() else ())
         if (curve := getattr(selection, name)) is not None
     }
-    return replace(selection, mask=mask, rank=rank, confidence=np.where(empty, 0.0, confidence), **curves)
+    return replace(
+        selection, mask=mask, rank=rank, confidence=np.where(empty, 0.0, confidence), _single=single, **curves
+    )
 
 
 def concatenate(selections: Sequence[Selection]) -> Selection:

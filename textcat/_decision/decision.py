@@ -76,9 +76,10 @@ class Decision:
             if outcome.promised < requirement.share:
                 warnings.warn(promise.partition(", with")[0] + ".", TextcatWarning, stacklevel=2)
         mask = _cross_fitted(decider, seen, degrees, Y, empty)
-        cases = decider.likelihood(degrees, mask), mask.sum(axis=1), (mask == Y).all(axis=1)
-        review = Review.learn(*(each[~empty] for each in cases))
-        probability, exact = review.unflattered(*cases) * ~empty, cases[2]
+        likelihood, ranks = decider.likelihood(degrees, mask), mask.sum(axis=1)
+        exact = np.asarray((mask == Y).all(axis=1))
+        review = Review.learn(likelihood[~empty], ranks[~empty], exact[~empty])
+        probability = review.unflattered(likelihood, ranks, exact) * ~empty
         wrong = np.flatnonzero(~exact[: len(held.scores)])
         mistakes = zip(
             wrong.tolist(), label_lists(mask[wrong], names), probability[wrong].tolist(), strict=True

@@ -60,15 +60,15 @@ class HeldOut:
         """Take another system's scores, which are all in memory, in the form that calibrates best."""
         rows, truth = np.arange(len(scores)), csr_array(Y)
 
-        def taken(stretch: Stretch | None) -> Self:
+        def taken(stretch: Stretch | None) -> Any:
             blocks = ((rows[at], (stretch or np.asarray)(scores[at])) for at in row_blocks(*scores.shape))
             found = Candidates.of(blocks, truth, roots=not stretch and bool(scores.min() >= 0))
             return cls(rows, truth, found, scores, stretch=stretch, **others)
 
-        usual = taken(None)
+        usual: Self = taken(None)
         if len(rows) < FEW_DOCUMENTS or not (stretch := Stretch.of(scores)):
             return usual
-        stretched = taken(stretch)
+        stretched: Self = taken(stretch)
         loss, usual_loss = (each.curves.loss(each.candidates) for each in (stretched, usual))
         return stretched if loss < _STRETCH_LOSS * usual_loss else usual
 

@@ -48,10 +48,12 @@ def held_out_mistakes(trained: Trained, corpus: Iterable[Document]) -> list[Judg
     if trained.held is None:
         return []
     rows = trained.held.rows
-    found = [(*trained.examples[rows[at]], *given) for at, *given in trained.model.decision.mistakes]
-    texts = {text for text, *_ in found}
+    found = [
+        (trained.examples[rows[at]], given, chance) for at, given, chance in trained.model.decision.mistakes
+    ]
+    texts = {text for (text, _), _, _ in found}
     ids = {each.text: each.id for each in corpus if each.text in texts and each.labels is not None}
-    return [Judged(ids.get(each[0]), *each) for each in found]
+    return [Judged(ids.get(text), text, true, given, chance) for (text, true), given, chance in found]
 
 
 def write_errors(path: str, documents: Iterable[Judged]) -> None:

@@ -62,7 +62,7 @@ def command(
         raise click.UsageError("Give a CORPUS, or --categories to start with no texts.")
     if scheduler is not None:
         cluster_recipe(model._settings())
-    corpus = textcat.read_corpus(paths, **reading) if paths else []
+    corpus: Any = textcat.read_corpus(paths, **reading) if paths else []
     with _settings.dask_client(scheduler, jobs) as client, progress() as show:
         trained = model._fit(corpus, None, client, show)
     model.save(output)

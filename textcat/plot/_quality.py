@@ -117,7 +117,7 @@ def confusions(metrics: Metrics, *, max_categories: int = 15, ax: Axes | None = 
         if len({*rows, missed}) <= most and len({*columns, given}) <= most:
             rows.setdefault(missed, len(rows))
             columns.setdefault(given, len(columns))
-    ax = axes_or_new(ax, 4.5 + 0.3 * len(columns), 3.2 + 0.3 * len(rows))
+    ax = axes_or_new(ax, 5 + 0.3 * len(columns), 3.2 + 0.3 * len(rows))
     counts = np.zeros((max(len(rows), 1), max(len(columns), 1)))
     for missed, given, documents in metrics.confusions:
         if missed in rows and given in columns:
@@ -130,6 +130,6 @@ def confusions(metrics: Metrics, *, max_categories: int = 15, ax: Axes | None = 
     slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(range(len(columns)), [*map(short_name, columns)], parse_math=False, **slanted)
     ax.set_yticks(range(len(rows)), [*map(short_name, rows)], parse_math=False)
-    title = "Documents with the commonest confusions" if rows else "No label was taken for another"
-    ax.set(xlabel="given instead", ylabel="missed", title=title)
+    title = "Most often confused" if rows else "No label was confused"
+    ax.set(xlabel="given instead (cells count documents)", ylabel="missed", title=title)
     return ax
