@@ -1,13 +1,15 @@
 """Files in the shapes that other tools write, and ``textcat check``."""
 
 import json
+import warnings
 
 import pandas as pd
 import pytest
 
+import textcat
 from tests.corpus.files import delimited, jsonl, parquet, workbook
 from textcat.corpus import read_corpus, with_unlabelled
-from textcat.errors import CorpusError
+from textcat.errors import CorpusError, TextcatWarning
 
 USUAL = 26, {"billing": 10, "delivery": 9, "login": 9}
 SINGLE = 24, {"billing": 8, "delivery": 8, "login": 8}
@@ -223,6 +225,28 @@ def test_a_verdict_on_the_label_gets_a_note(read, notes, header, cells, remedy):
 
 
 SOUND = [(f"{label} word{n}", label) for n in range(12) for label in ("corn", "oil")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "from_file", "from_python"),
+    [
+        ([(text * (n < 8), label) for n, (text, label) in enumerate(SOUND)], "blank in 'body'", "16 of 24"),
+        ([("What went wrong?", "Which area?"), *SOUND], "--skip-rows 1", "Only one row"),
+        (
+            [(text, f"T-{n}") for n, (text, _) in enumerate(SOUND)],
+            "labels in 'tags' make 24",
+            "24 categories",
+        ),
+    ],
+    ids=["blank", "odd row", "ids for labels"],
+)
+def test_training_warns_of_a_misreading_before_its_search(save, rows, from_file, from_python):
+    corpus = read_corpus(save("a.csv", delimited([["body", "tags"], *rows])))
+    for given, message in (([corpus], from_file), (zip(*rows, strict=True), from_python)):
+        steps = []
+        with warnings.catch_warnings(action="error"), pytest.raises(TextcatWarning, match=message):
+            textcat.TextCategorizer().fit(*given, progress=steps.append)
+        assert len(steps) <= 1
 
 
 def test_a_sound_corpus_gets_no_warning(run, save):

@@ -19,7 +19,7 @@ import pytest
 import textcat
 from tests.corpus.files import TICKETS, WRITERS, cells, delimited, jsonl, workbook
 
-ADDED = ["predicted_labels", "confidence", "probability", "needs_review"]
+ADDED = ["predicted_labels", "confidence", "probability", "needs_review", "review_reason"]
 INVOICE, PARCEL = "I was charged twice on my last invoice", "The courier never delivered my parcel"
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "'=1", "{=1}", "<r>x</r>", "http://example.org"]
 
@@ -194,3 +194,10 @@ def test_a_pipe_gets_each_answer_before_the_next_line(model, tmp_path, header, l
             assert json.loads(process.stdout.readline())["labels"] == [label]
         process.stdin.close()
         assert (process.wait(60), process.stdout.read()) == (0, b"")
+
+
+def test_predicting_loads_no_scikit_learn(model):
+    program = "import sys, atexit; atexit.register(lambda: print('sklearn' in sys.modules))"
+    command = [sys.executable, "-c", f"{program}; import textcat.cli as c; c.main()", "predict", model]
+    done = subprocess.run([*command, "--text", INVOICE], capture_output=True, check=True)
+    assert done.stdout.split()[-1] == b"False"

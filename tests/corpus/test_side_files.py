@@ -43,3 +43,11 @@ def test_a_table_gives_its_cells_by_name_with_their_lines(save, name, content):
         (2, {"name": "Food, drink", "description": "To eat"}),
         (3, {"name": "Toys", "description": ""}),
     ]
+
+
+def test_a_json_object_maps_names_to_descriptions(save):
+    rows = read_side_file(Source.of(save("a.json", '{"Food": "To eat", "Toys": null}'), "utf-8"))
+    assert [row for _, row in rows] == [
+        {"name": "Food", "description": "To eat"},
+        {"name": "Toys", "description": ""},
+    ]

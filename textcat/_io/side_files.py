@@ -11,6 +11,7 @@ from textcat._io.formats import FORMATS, format_of, open_table
 from textcat._io.header import Row
 from textcat._io.labels import tidy
 from textcat._io.options import Options, Reading
+from textcat._io.records import Records
 from textcat._io.source import Source
 from textcat.errors import TextcatWarning
 
@@ -37,6 +38,10 @@ def read_side_file(source: Source, column: str = "name") -> list[tuple[int, dict
         return [(line, {column: name}) for line, name in names if name]
     table.widen()
     keys = list(map(headings.key, table.names))
+    if isinstance(table, Records) and column not in keys and len(table.sample) == 1 and keys != ["text"]:
+        # One JSON object, from names to descriptions.
+        pairs = zip(table.names, table.sample[0], strict=True)
+        return [(table.line, {column: tidy(name), "description": text(about)}) for name, about in pairs]
     if keys == ["text"] or not table.has_header:
         keys[0] = column
     rows = table.rows(range(len(keys)))

@@ -13,6 +13,7 @@ from textcat.corpus import Corpus, read_corpus
 
 if TYPE_CHECKING:
     from textcat import TextCategorizer
+    from textcat._model.model import Model
 
 # Each key is a keyword of `read_corpus`.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -89,12 +90,8 @@ def corpus_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def open_corpus(
-    paths: str | Sequence[str], reading: dict[str, Any], model: TextCategorizer | None = None
+    paths: str | Sequence[str], reading: dict[str, Any], model: Model | TextCategorizer | None = None
 ) -> Corpus:
     """Open a command's input. With a model, the columns that it was trained on are read where present."""
-    return read_corpus(paths, **reading)._remembering(settled_by(model))
-
-
-def settled_by(model: TextCategorizer | None) -> dict[str, Any]:
-    """Return how a model's training corpus was read, if that is known."""
-    return dict(getattr(model and model._model, "reading", None) or {})
+    settled = getattr(getattr(model, "_model", model), "reading", None)
+    return read_corpus(paths, **reading)._remembering(settled)

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from textcat._io.headings import has_predictions
+from textcat._io.labels import tidy
 from textcat.cli._inputs import corpus_options, open_corpus
 from textcat.cli._outputs import Output, rows_options
-from textcat.cli._settings import dask_client, jobs_option, scheduler_option
+from textcat.cli._settings import dask_client, encoder_option, jobs_option, scheduler_option
 from textcat.cli._terminal import note
-from textcat.corpus import Document
+from textcat.corpus import Corpus, Document
 
 if TYPE_CHECKING:
-    from textcat import Corpus, TextCategorizer
     from textcat._io.predictions import Results
 
 
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     metavar="NAME",
     help="The label for texts unlike all the training texts, or under --min-probability.",
 )
+@encoder_option
 @jobs_option
 @scheduler_option
 @corpus_options
@@ -53,6 +54,7 @@ def command(
     top: int | None,
     label_columns: bool,
     other: str | None,
+    encoder: str | None,
     jobs: int,
     scheduler: str | None,
     reading: dict[str, Any],
@@ -64,7 +66,7 @@ def command(
     probability, needs_review and review_reason. In a workbook you can correct the labels and tick rows as
     checked, for textcat update to learn from.
     """
-    import textcat
+    from textcat._model.file import read_model
 
     if bool(inputs) == bool(texts):
         raise click.UsageError("Give either INPUT (- for standard input) or --text.")
@@ -72,46 +74,51 @@ def command(
         raise click.UsageError(
             "--label-columns needs a table. Write .csv, .tsv or .xlsx, or see --output-format."
         )
-    model = textcat.load(model_path).set_params(n_jobs=jobs)
+    if other is not None and not (other := tidy(other)):
+        raise click.UsageError("--other needs the name of a label.")
+    model = read_model(model_path, encoder)
+    if not model.report.calibrated_at:
+        note(
+            "Note: the model has too few labels to be calibrated, so its degrees and probabilities are rough."
+        )
     corpus, as_table = open_corpus(inputs, reading, model) if inputs else None, output.is_table
     # PCut weighs all the texts at once, and a file or a workbook appears only when it is complete.
     is_live = (
-        output.path is None
-        and output.format != "xlsx"
-        and not model._model.decision.decider.strategy.needs_batch
+        output.path is None and output.format != "xlsx" and not model.decision.decider.strategy.needs_batch
     )
     is_waiting = corpus._go_live() if corpus is not None and is_live else None
-    asked = {"min_probability": min_probability, "top": top, "other": other}
-    asked = {name: value for name, value in asked.items() if value is not None}
     columns = ["text"] if corpus is None else corpus._columns() if as_table else []
     if has_predictions(columns):
         note("Note: the input's earlier predictions are replaced in the output.")
+    top = min(top or 0, len(model.categories))
+
+    def here(documents: Iterable[Document]) -> Results:
+        rows, again = tee(documents)
+        for batch in model.stream((row.text for row in rows), jobs, top or None):
+            for prediction in batch.records(model.classes, min_probability, other):
+                yield next(again), prediction
+
+    def on_cluster(client: Any, corpus: Corpus) -> Results:
+        from textcat._training.cluster import predict_files_on
+
+        for documents, batch in predict_files_on(client, model, corpus, keep_cells=as_table, top=top or None):
+            yield from zip(documents, batch.records(model.classes, min_probability, other), strict=True)
+
     with dask_client(scheduler, jobs) as client:
         if corpus is None:
-            documents = [Document(row, text, _cells={"text": text}) for row, text in enumerate(texts, 1)]
-            results = _here(model, documents, asked)
-        elif client is None:
-            rows = corpus._rows("ignored", keep_cells=as_table)
-            results = (
-                _here(model, rows, asked) if is_waiting is None else _live(model, rows, asked, is_waiting)
-            )
+            results = here(Document(row, text, _cells={"text": text}) for row, text in enumerate(texts, 1))
+        elif client is not None:
+            results = on_cluster(client, corpus)
         else:
-            results = _on_cluster(model, corpus, asked, client, keep_cells=as_table)
-        names = list(dict.fromkeys([*model._model.categories.names, *([] if other is None else [other])]))
-        top = min(top or 0, len(model._model.categories))
+            rows = corpus._rows("ignored", keep_cells=as_table)
+            results = here(rows) if is_waiting is None else _live(here, rows, is_waiting)
+        names = list(dict.fromkeys([*model.categories.names, *([] if other is None else [other])]))
         output.write(results, columns, categories=names, top=top, label_columns=label_columns)
 
 
-def _here(model: TextCategorizer, documents: Iterable[Document], asked: dict[str, Any]) -> Results:
-    rows, again = tee(documents)
-    predictions = model.predict_stream((row.text for row in rows), **asked)
-    return ((next(again), prediction) for prediction in predictions)
-
-
 def _live(
-    model: TextCategorizer,
+    predict: Callable[[Iterable[Document]], Results],
     documents: Iterator[Document],
-    asked: dict[str, Any],
     is_waiting: Callable[[], bool],
 ) -> Results:
     """Answer all that has come whenever a pipe runs dry. Bulk input never does, and is one burst."""
@@ -122,16 +129,5 @@ def _live(
             yield document
 
     for first in documents:
-        yield from _here(model, burst(first), asked)
+        yield from predict(burst(first))
         sys.stdout.flush()
-
-
-def _on_cluster(
-    model: TextCategorizer, corpus: Corpus, asked: dict[str, Any], client: Any, *, keep_cells: bool
-) -> Results:
-    from textcat._training.cluster import predict_files_on
-
-    for documents, batch in predict_files_on(client, model._model, corpus, keep_cells=keep_cells):
-        yield from zip(
-            documents, batch.records(model._model.classes, asked.get("min_probability")), strict=True
-        )

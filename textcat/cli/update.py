@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from textcat._util.atomic import held
 from textcat._util.messages import count, listing
-from textcat.cli._inputs import corpus_options, open_corpus, settled_by
+from textcat.cli._inputs import corpus_options, open_corpus
 from textcat.cli._outputs import file_option
-from textcat.cli._settings import jobs_option
+from textcat.cli._settings import encoder_option, jobs_option
 from textcat.cli._terminal import note, progress, say
 from textcat.corpus import as_trained, doubts
 
@@ -33,6 +34,7 @@ from textcat.corpus import as_trained, doubts
     multiple=True,
     help="What MODEL was trained on, to train again on old and new together. May be repeated.",
 )
+@encoder_option
 @jobs_option
 @corpus_options
 def command(
@@ -40,6 +42,7 @@ def command(
     paths: tuple[str, ...],
     output: str,
     old_paths: tuple[str, ...],
+    encoder: str | None,
     jobs: int,
     reading: dict[str, Any],
 ) -> None:
@@ -48,15 +51,16 @@ def command(
     CORPUS may be a workbook from predict or suggest: the rows that are ticked as checked are learnt. The
     old corpus is read as training read it.
 
-    A count-based model adds CORPUS to its counts. A linear model needs --old-corpus as well, and is trained
-    again with its saved settings and no new search; a new row then replaces an old one with the same id or
-    text. A linear model learns a correction far better than counts do.
+    A count-based model adds CORPUS to its counts. Any other needs --old-corpus as well, unless it has had no
+    labels yet, and is trained again with its saved settings and no new search; a new row then replaces an
+    old one with the same id or text. A linear model learns a correction far better than counts do.
     """
     import textcat
     from textcat._training.refit import corrected
 
     click.get_current_context().with_resource(held(output))
-    model = textcat.load(model_path).set_params(n_jobs=jobs)
+    model = textcat.load(model_path, encoder=encoder).set_params(n_jobs=jobs)
+    was = model._model
     before, corpus = model.report_, open_corpus(paths, reading, model)
     for doubt in corpus._consume(lambda rows: list(doubts(rows, before.support, before.documents))):
         note(f"Note: {doubt}")
@@ -65,11 +69,12 @@ def command(
             model.partial_fit(corpus, progress=show)
         else:
             old = [part for path in old_paths for part in open_corpus(path, reading, model)._parts()]
-            parts = [as_trained(part, settled_by(model)) for part in old]
+            parts = [as_trained(part, was.reading) for part in old]
             model._tokenizer = model._model.recipe.text.tokenizer
             model.fit(
                 *corrected(model._model, parts + corpus._parts(), has_old=bool(old_paths)), progress=show
             )
+            model._model = replace(model._model, reading=was.reading, numbered=was.numbered)
     model.save(output)
     after = model.report_
     say(f"The model had {count(before.documents, 'document')}, and now has {after.documents:,}.")
@@ -77,10 +82,10 @@ def command(
         say(f"New categories: {listing(new)}.")
     if lost := [name for name in before.support if name not in after.support]:
         say(f"Categories that no document has any more: {listing(lost)}.")
-    renewed = after.calibrated_at == after.documents
-    say(
-        "The calibration was renewed."
-        if renewed
-        else "The calibration was kept: the batch is small, one-sided or unusually hard."
-    )
+    if not after.calibrated_at:
+        say("The model has too few labels to be calibrated yet.")
+    elif after.calibrated_at == after.documents:
+        say("The calibration was renewed.")
+    else:
+        say("The calibration was kept: the batch is small, one-sided or unusually hard.")
     note(f"Saved the model to {output}.")

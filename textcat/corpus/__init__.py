@@ -8,6 +8,7 @@ from textcat.corpus._arguments import each_text as each_text
 from textcat.corpus._arguments import examples_of as examples_of
 from textcat.corpus._arguments import with_unlabelled as with_unlabelled
 from textcat.corpus._corpus import Corpus, read_corpus
+from textcat.corpus._corpus import read_whole as read_whole
 from textcat.corpus._corrections import as_trained as as_trained
 from textcat.corpus._corrections import doubts as doubts
 from textcat.corpus._tally import Tally as Tally

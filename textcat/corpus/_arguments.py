@@ -7,14 +7,14 @@ import re
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set, Sized
-from itertools import compress
+from itertools import chain, compress
 from numbers import Real
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from textcat._io.document import Document
 from textcat._io.labels import as_flag, as_label, respeller
 from textcat._util.limits import MAX_DOCUMENT_CHARACTERS
-from textcat.corpus._corpus import Corpus
+from textcat.corpus._corpus import Corpus, read_whole
 from textcat.corpus._symptoms import symptoms
 from textcat.corpus._tally import Tally, labels_alike
 from textcat.errors import TextcatError, TextcatWarning
@@ -75,7 +75,8 @@ def as_source(texts: Any, labels: Any, known: Iterable[str] | None = None, *, wa
 def with_unlabelled(texts: Any, labels: Any, *, warn: bool = False) -> tuple[list[Example], list[str]]:
     """Return the labelled examples, and the texts that are not yet labelled. Either may be empty."""
     if isinstance(texts, Corpus) and labels is None:
-        documents = texts._with_unlabelled()
+        documents = list(chain.from_iterable(read_whole(parts := texts._parts(), wants_unlabelled=True)))
+        texts._tallies = [part._tallies[0] for part in parts]
         if warn:
             texts._warn_of_symptoms()
         examples = list(examples_of(each for each in documents if each.labels is not None))

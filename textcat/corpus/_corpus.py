@@ -163,21 +163,6 @@ class Corpus:
         spool.is_live = True
         return partial(spool.is_waiting, 0)
 
-    def _with_unlabelled(self) -> list[Document]:
-        """Return every row but those that later ones replace. A file need not have a label column."""
-        parts, tallies = self._parts(), [Tally(source.name) for source in self._sources]
-        files = []
-        for part, tally in zip(parts, tallies, strict=True):
-            if (missing := part._describe().get("no_labels")) and len(part._columns()) > 2:
-                self._note(f"{missing} Its rows are read as not yet labelled.")
-            files.append(list(part._rows("optional")))
-            deque(tally.watch(files[-1], ignore_ids=self._options.ignore_ids), maxlen=0)
-        self._tallies, skips = tallies, settle(tallies, self._note, wants_unlabelled=True)
-        return [
-            *(document for rows in files for document in rows if document.labels is None),
-            *(document for rows, skip in zip(files, skips, strict=True) for document in without(rows, skip)),
-        ]
-
     def _describe(self) -> dict[str, Any]:
         """Return the name, the format and the columns of the first file, as training reads it."""
         reading = Reading(self._options, "required", lambda message: None)
@@ -311,6 +296,25 @@ def read_corpus(
     if not given:
         raise CorpusError("No file to read: the list of sources is empty.")
     return _open([Source.of(each, encoding) for each in given], options)
+
+
+def read_whole(parts: Sequence[Corpus], *, wants_unlabelled: bool) -> list[list[Document]]:
+    """Return the rows of each of `Corpus._parts`, less those that a later row with the same id replaces.
+
+    Where the rows not yet labelled are wanted, a file needs no label column, and there need be no label.
+    """
+    tallies, files = [Tally(part._sources[0].name) for part in parts], []
+    for part, tally in zip(parts, tallies, strict=True):
+        if wants_unlabelled and (missing := part._describe().get("no_labels")) and len(part._columns()) > 2:
+            part._note(f"{missing} Its rows are read as not yet labelled.")
+        files.append(list(part._rows("optional" if wants_unlabelled else "required")))
+        deque(tally.watch(files[-1], ignore_ids=part._options.ignore_ids), maxlen=0)
+        part._tallies = [tally]
+    skips = settle(tallies, parts[0]._note, wants_unlabelled=wants_unlabelled)
+    return [
+        [*(row for row in rows if wants_unlabelled and row.labels is None), *without(rows, skip)]
+        for rows, skip in zip(files, skips, strict=True)
+    ]
 
 
 def _open(given: Sequence[Source], options: Options) -> Corpus:

@@ -32,6 +32,7 @@ def as_trained(part: Corpus, settled: Mapping[str, Any]) -> Corpus:
     own = _less_label_columns(given)
     both = {**(trained if own == given else _less_label_columns(trained)), **given}
     tries = [both, {**trained, **own}, trained] if settled else []
+    unlabelled: list[Corpus] = []
     for number, keywords in enumerate([*tries, given, own]):
         with suppress(CorpusError, TypeError):
             corpus = Corpus(part._sources, Options.of(**keywords))._remembering(settled)
@@ -43,7 +44,8 @@ def as_trained(part: Corpus, settled: Mapping[str, Any]) -> Corpus:
             is_alike = not is_review and about.get("has_header") == settled.get("has_header")
             if "no_labels" not in about and (is_alike or number >= len(tries)):
                 return corpus
-    return part
+            unlabelled += [corpus] * ("no_labels" in about)
+    return next(iter(unlabelled), part)
 
 
 def _less_label_columns(keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -71,7 +73,7 @@ def doubts(documents: Iterable[Document], support: Mapping[str, int], size: int)
                     f"{quoted(name)}, in {count(rows, 'row')}, becomes a new category. If it is a typing "
                     f"slip for {quoted(known[near])}, correct it and update the earlier model again."
                 )
-    if first is not None and sum(support.values()) <= size:
+    if first is not None and 0 < sum(support.values()) <= size:
         yield (
             f"Each document had one label so far, and now {count(several, 'row')} would have several "
             f"(the first has the id {quoted(first.id)}). The model may then give several labels too."
