@@ -6,6 +6,7 @@ from textcat.corpus._arguments import Examples as Examples
 from textcat.corpus._arguments import as_source as as_source
 from textcat.corpus._arguments import each_text as each_text
 from textcat.corpus._arguments import examples_of as examples_of
+from textcat.corpus._arguments import label_sets as label_sets
 from textcat.corpus._arguments import with_unlabelled as with_unlabelled
 from textcat.corpus._corpus import Corpus, read_corpus
 from textcat.corpus._corpus import read_whole as read_whole

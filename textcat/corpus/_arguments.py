@@ -19,6 +19,8 @@ from textcat.corpus._symptoms import symptoms
 from textcat.corpus._tally import Tally, labels_alike
 from textcat.errors import TextcatError, TextcatWarning
 
+_NO_LABELS = "Give the labels of the texts, or a corpus from read_corpus in place of both."
+
 T = TypeVar("T")
 Example: TypeAlias = tuple[str, tuple[str, ...]]
 
@@ -64,7 +66,7 @@ def as_source(texts: Any, labels: Any, known: Iterable[str] | None = None, *, wa
         return from_corpus
     if labels is None:
         each_text(texts)
-        raise TextcatError("Give the labels of the texts, or a corpus from read_corpus in place of both.")
+        raise TextcatError(_NO_LABELS)
     examples, unlabelled = with_unlabelled(texts, labels, warn=warn)
     if skipped := len(unlabelled):
         total = skipped + len(examples)
@@ -82,9 +84,7 @@ def with_unlabelled(texts: Any, labels: Any, *, warn: bool = False) -> tuple[lis
         examples = list(examples_of(each for each in documents if each.labels is not None))
         return examples, [each.text for each in documents if each.labels is None]
     contents = [] if texts is None else list(each_text(texts))
-    sets = [None] * len(contents) if labels is None else _label_sets(labels)
-    if len(sets) != len(contents):
-        raise TextcatError(f"There are {len(contents):,} texts, but labels for {len(sets):,}.")
+    sets = [None] * len(contents) if labels is None else label_sets(labels, len(contents))
     examples = [(text, names) for text, names in zip(contents, sets, strict=True) if names is not None]
     if warn:
         tally = Tally()
@@ -92,6 +92,15 @@ def with_unlabelled(texts: Any, labels: Any, *, warn: bool = False) -> tuple[lis
         for message in symptoms([tally]):
             _warn(message[0].upper() + message[1:])
     return examples, [text for text, names in zip(contents, sets, strict=True) if names is None]
+
+
+def label_sets(labels: Any, n_texts: int) -> list[tuple[str, ...] | None]:
+    """Return each text's sorted labels, or None for a text not yet labelled."""
+    if labels is None:
+        raise TextcatError(_NO_LABELS)
+    if len(sets := _label_sets(labels)) != n_texts:
+        raise TextcatError(f"There are {n_texts:,} texts, but labels for {len(sets):,}.")
+    return sets
 
 
 def examples_of(documents: Iterable[Document]) -> Iterator[Example]:
