@@ -24,46 +24,47 @@ BARS = [
 WANTED = [("ohsumed", "recall", 0.9), ("reuters-90", "precision", 0.9)]
 
 
+#: For each target whose bar was printed: whether it held, the share accepted, and their exact match.
+Trial = dict[float, tuple[bool, float, float]]
+
+
 def run() -> None:
     if not corpora.at_hand():
         return
     warnings.simplefilter("ignore", TextcatWarning)
+    rows = [row(*each, [trial(*each, draw) for draw in range(DRAWS if each[1] else 1)]) for each in BARS]
     headers = ["Corpus", "Documents", *(f"{target:.0%}" for target in TARGETS)]
-    print_rows(
-        "Bars that held of those printed (share accepted, exact match)",
-        headers,
-        [bars(*each) for each in BARS],
-    )
+    print_rows("Bars that held of those printed (share accepted, exact match)", headers, rows)
     headers = ["Corpus", "Wanted", "The cut", "Precision / recall", "One threshold"]
     print_rows("A wanted precision or recall", headers, [wanted(*each) for each in WANTED])
 
 
-def bars(name: str, size: int) -> list[str]:
-    """Train on random draws of ``size`` documents or, if that is 0, once on all."""
+def trial(name: str, size: int, draw: int) -> Trial:
+    """Train on a random draw of ``size`` documents, or on all if that is 0, and use the bars on the test set."""
     (texts, labels), (test, true) = corpora.real(name, "train"), corpora.real(name, "test")
-    found: dict[float, list[tuple[bool, float, float]]] = {target: [] for target in TARGETS}
-    for draw in range(DRAWS if size else 1):
-        rows = np.random.default_rng(draw).permutation(len(texts))[: size or None]
-        model = TextCategorizer(n_jobs=1).fit([texts[row] for row in rows], [labels[row] for row in rows])
-        levels = [level for level in model.report_.acceptance if level.min_probability is not None]
-        details = model.predict_details(test) if levels else []
-        for level in levels:
-            right = [
-                set(each.labels) == set(names)
-                for each, names in zip(details, true, strict=True)
-                if not each.needs_review and each.probability >= (level.min_probability or 0)
-            ]
-            exact = sum(right) / max(len(right), 1)
-            held = interval(exact, len(right))[1] >= level.exact_match
-            found[level.exact_match].append((held, len(right) / len(test), exact))
+    rows = np.random.default_rng(draw).permutation(len(texts))[: size or None]
+    model = TextCategorizer(n_jobs=1).fit([texts[at] for at in rows], [labels[at] for at in rows])
+    bars = {level.exact_match: level.min_probability for level in model.report_.acceptance if level.share}
+    details, found = model.predict_details(test) if bars else [], {}
+    for target, bar in bars.items():
+        right = [
+            set(each.labels) == set(names)
+            for each, names in zip(details, true, strict=True)
+            if not each.needs_review and each.probability >= (bar or 0)
+        ]
+        exact = sum(right) / max(len(right), 1)
+        found[target] = interval(exact, len(right))[1] >= target, len(right) / len(test), exact
+    return found
 
-    def cell(trials: list[tuple[bool, float, float]]) -> str:
-        if not trials:
+
+def row(name: str, size: int, trials: list[Trial]) -> list[str]:
+    def cell(target: float) -> str:
+        if not (printed := [each[target] for each in trials if target in each]):
             return "none printed"
-        held, shares, exact = zip(*trials, strict=True)
+        held, shares, exact = zip(*printed, strict=True)
         return f"{sum(held)} of {len(held)} ({median(shares):.0%}, {median(exact):.1%})"
 
-    return [name, f"{size or len(texts):,}", *map(cell, found.values())]
+    return [name, f"{size:,}" if size else "all", *map(cell, TARGETS)]
 
 
 def wanted(name: str, measure: str, share: float) -> list[str]:
@@ -80,7 +81,7 @@ def wanted(name: str, measure: str, share: float) -> list[str]:
             met.append(threshold)
     test, true = corpora.real(name, "test")
     scored, threshold = model.score(test), min(met) if measure == "precision" else max(met)
-    rivals = model.select(scored).labels, [model.classes[row > threshold] for row in scored.degrees]
+    rivals = model.select(scored).labels, [model.classes[each > threshold] for each in scored.degrees]
     figures = (score_labels(true, labels) for labels in rivals)
     cells = (f"{each.micro_precision:.3f} / {each.micro_recall:.3f}" for each in figures)
     return [name, f"{measure} {share}", model.report.cut, *cells]
