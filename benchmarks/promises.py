@@ -40,7 +40,7 @@ def run() -> None:
 
 
 def trial(name: str, size: int, draw: int) -> Trial:
-    """Train on a random draw of ``size`` documents, or on all if that is 0, and use the bars on the test set."""
+    """Train on a random draw of ``size`` documents, or on all if that is 0, and test the bars."""
     (texts, labels), (test, true) = corpora.real(name, "train"), corpora.real(name, "test")
     rows = np.random.default_rng(draw).permutation(len(texts))[: size or None]
     model = TextCategorizer(n_jobs=1).fit([texts[at] for at in rows], [labels[at] for at in rows])

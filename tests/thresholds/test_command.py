@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.special import expit
 
 from tests.thresholds.command import NAMES, margins, names_of, write_csv, write_jsonl
 from textcat import Calibrator
@@ -262,6 +263,16 @@ def test_a_calibration_of_format_1_opens_for_good(threshold, name, when_saved):
     outcome = threshold("new.csv", "--calibration", Path(__file__).parent / "fixtures" / name)
     assert outcome.labels == [["corn", "oil"], []]
     assert outcome.records[0]["scores"] == pytest.approx(when_saved, abs=2e-6)
+
+
+def test_a_calibration_of_format_2_opens_for_good(threshold):
+    write_csv("new.csv", NAMES, expit([[-12, -20, -14, -21], [-22, -21, -20, -23]]))
+    outcome = threshold(
+        "new.csv", "--calibration", Path(__file__).parent / "fixtures" / "format-2.calibration"
+    )
+    assert outcome.labels == [["corn", "oil"], []]
+    assert outcome.records[0]["scores"] == pytest.approx({"corn": 0.996569, "oil": 0.869518}, abs=2e-6)
+    assert outcome.records[0]["probability"] == pytest.approx(0.965126, abs=2e-6)
 
 
 def test_help_loads_no_numerical_library():

@@ -83,7 +83,7 @@ class Requirement:
                 f"can is {math.floor(promised * 100) / 100:.2f}"
             )
         return (
-            f"{verdict}, with {CONFIDENCE:.0%} confidence. {_in_words(outcome.decider)} On held-out "
+            f"{verdict}, with {CONFIDENCE:.0%} confidence.\n{_in_words(outcome.decider)}\nOn held-out "
             f"documents that gives a {self.measure} of {outcome.measured:.3f} and a {other} of "
             f"{outcome.other:.3f}."
         )
@@ -162,12 +162,14 @@ def _in_words(decider: Decider) -> str:
     floor = f" No label has a degree under {cut.min_degree:g}." if cut.min_degree else ""
     if decider.single:
         return f"A text gets its best label.{floor}"
-    words = {fq.most: "most", fq.at_least(1.0): "all", fq.exists: "some"}
+    if cut.purity == fq.exists:
+        return f"No pair of quantifiers does as well as taking every degree from {cut.min_degree:g} up."
+    words = {fq.most: "most"}
     for percent in range(1, 100):
         words[fq.Quantifier(fq.ramp(0, percent / 100))] = f"ideally {percent}% or more"
         words[fq.Quantifier(fq.ramp(percent / 100, 1))] = f"well over {percent}%"
     coverage, purity = (words.get(each, "as many as possible") for each in (cut.coverage, cut.purity))
     return (
         f"The cut asks that {coverage} of the important categories are selected, and {purity} of the "
-        f'selected ones are important (coverage "{cut.coverage}", purity "{cut.purity}").{floor}'
+        f'selected ones are important.\nThat is coverage "{cut.coverage}" and purity "{cut.purity}".{floor}'
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -61,5 +62,6 @@ def _bar(level: Acceptance) -> tuple[str, str]:
     if level.min_probability is not None:
         return f"{level.min_probability:.4f}", ""
     if level.documents_needed is None:
-        return "-", "out of reach so far"
+        least = math.ceil(math.log(0.05) / math.log(level.exact_match))
+        return "-", f"out of reach: needs at least {least} sure labelled documents"
     return "-", f"would take about {level.documents_needed:,} labelled documents"

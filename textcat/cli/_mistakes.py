@@ -46,6 +46,7 @@ def save_plots(found: Any, plot: str | None, confusion_plot: str | None) -> None
 def held_out_mistakes(trained: Trained, corpus: Iterable[Document]) -> list[Judged]:
     """Return the documents that cross-validation got wrong; copies of one stand once."""
     if trained.held is None:
+        note("Note: no document could be held out, so the model's errors are unknown.")
         return []
     rows = trained.held.rows
     found = [
