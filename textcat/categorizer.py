@@ -25,7 +25,7 @@ from textcat._model.report import TrainingReport
 from textcat._text.encoder import Encoder
 from textcat._training import cluster
 from textcat._training.summary import Summary, summarize
-from textcat._training.train import Trained, cluster_recipe, first_recipe, from_summary, train
+from textcat._training.train import Trained, first_recipe, train
 from textcat._training.update import update
 from textcat._util.checks import number, whole
 from textcat._util.pool import Pool
@@ -196,7 +196,7 @@ class TextCategorizer(BaseEstimator):
             A DataFrame with a 0/1 column for each category also serves. Numbers become strings.
             With ``categories``, it may be left out.
         client : distributed.Client, optional
-            Count a corpus's files on this Dask cluster.
+            Have this Dask cluster read and encode a corpus's files, and share out the categories.
         progress : callable, optional
             Is given a line on each step.
         """
@@ -207,8 +207,7 @@ class TextCategorizer(BaseEstimator):
         settings = self._settings()
         labels = list(labels) if isinstance(labels, Iterator) else labels
         if client is not None:
-            recipe = cluster_recipe(settings)
-            trained = from_summary(self._summarize(texts, labels, recipe, client, show), recipe, show)
+            trained = cluster.train_on(client, cluster.as_files(texts, labels), settings, show)
         elif self.encoder is None and self.categories is None:
             trained = train(as_source(texts, labels, warn=True), settings, show)
         else:
@@ -399,11 +398,7 @@ class TextCategorizer(BaseEstimator):
             return as_source(texts, labels, known)(
                 lambda each: summarize(each, recipe.text, recipe.seed, n_jobs, show)
             )
-        if not isinstance(texts, Corpus) or labels is not None:
-            raise TextcatError(
-                "On a cluster, workers read their own files: give read_corpus(paths), and no labels."
-            )
-        return cluster.summarize_on(client, texts, recipe, show)
+        return cluster.summarize_on(client, cluster.as_files(texts, labels), recipe, show)
 
 
 def load(path: str | os.PathLike[str], *, encoder: Any = None) -> TextCategorizer:

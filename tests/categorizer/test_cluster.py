@@ -1,19 +1,24 @@
+import os
 import socket
+import subprocess
 import sys
+import time
+from contextlib import contextmanager
 
 import pytest
 
 import textcat
 from tests.categorizer.corpora import saved, topics, write_jsonl
 from textcat import TextCategorizer, TextcatError
-from textcat._training import cluster as _cluster
+from textcat._sources import linear
+from textcat._util import dask_pool
 
-pytest.importorskip("distributed", reason="needs the dask extra")
+distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 
 
 @pytest.fixture(scope="module")
 def client():
-    with _cluster.connect("local", 2) as client:
+    with dask_pool.connect("local", 2) as client:
         yield client
 
 
@@ -90,14 +95,107 @@ def test_a_worker_that_stops_in_mid_run_changes_nothing(client, files, expected)
     assert [first, *stream] == expected.predict_details(corpus)
 
 
-@pytest.mark.parametrize("settings", [{}, {"scorer": "linear"}, {"scorer": "gaussian", "tune": True}])
-def test_what_a_cluster_cannot_train_names_what_it_can(settings, files):
-    with pytest.raises(TextcatError, match="gaussian, simple, product, correlation"):
-        TextCategorizer(**settings).fit(textcat.read_corpus(files), client=object())
+def test_workers_share_out_the_categories_and_one_may_stop(client, files, monkeypatch):
+    monkeypatch.setattr(linear, "_GROUP", 1)
+    alone, calls = TextCategorizer("linear", n_jobs=1).fit(textcat.read_corpus(files)), []
+    result = dask_pool.DaskPool.result
+
+    def interrupted(pool, future):
+        calls.append(future)
+        if len(calls) == len(files) + 2:
+            kill_a_worker(client)
+        return result(pool, future)
+
+    monkeypatch.setattr(dask_pool.DaskPool, "result", interrupted)
+    monkeypatch.setattr(linear._Trainer, "_machines", None)
+    assert saved(TextCategorizer("linear").fit(textcat.read_corpus(files), client=client)) == saved(alone)
+    assert len(calls) > len(files) + 2
+
+
+def test_workers_encode_their_own_files(client, tmp_path):
+    class Letters:
+        def __init__(self):
+            self.seen = []
+
+        def encode(self, texts):
+            self.seen += texts
+            return [[text.count(f"w{n}x") + 0.1 for n in range(4)] for text in texts]
+
+    paths = [
+        write_jsonl(tmp_path / f"{n}.jsonl", *topics(40, seed=n), ids=range(30 * n, 99)) for n in range(2)
+    ]
+    paths.append(write_jsonl(tmp_path / "blank.jsonl", ["w1x1 not yet"], [None]))
+    encoder = Letters()
+    with pytest.warns(textcat.TextcatWarning, match="10 rows replaced"):
+        models = [
+            TextCategorizer("linear", encoder=each).fit(textcat.read_corpus(paths), client=where)
+            for each, where in ((encoder, client), (Letters(), None))
+        ]
+    assert [text for text in encoder.seen if "common" in text] == []
+    assert "w1x1 not yet" in encoder.seen
+    assert saved(models[0]) == saved(models[1])
+
+
+@contextmanager
+def own_cluster(folder, hidden_from=None):
+    """Yield a scheduler's address on loopback, and the processes of it and its one worker."""
+    (folder / "hidden").mkdir()
+    (folder / "hidden" / "textcat.py").write_text("raise ModuleNotFoundError('No module named textcat')")
+    about, processes = folder / "scheduler.json", {}
+    options = {"scheduler": ["--port=0"], "worker": ["--no-nanny", "--nthreads=1"]}
+    common = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    try:
+        for role, own in options.items():
+            path = [str(folder / "hidden")] * (role == hidden_from) + sys.path
+            processes[role] = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-m",
+                    f"distributed.cli.dask_{role}",
+                    f"--scheduler-file={about}",
+                    *own,
+                    *common,
+                ],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(path)},
+                cwd=folder,
+                stderr=subprocess.DEVNULL,
+            )
+        with distributed.Client(scheduler_file=str(about), timeout=60) as client:
+            client.wait_for_workers(1, timeout=60)
+            address = client.scheduler.address
+        yield address, processes
+    finally:
+        for process in processes.values():
+            process.kill()
+            process.wait()
+
+
+@pytest.mark.parametrize("role", ["scheduler", "worker"])
+def test_a_process_without_textcat_is_named(role, files, run, tmp_path):
+    with own_cluster(tmp_path, hidden_from=role) as (address, _):
+        status, _, err = run("train", *files, "-o", "m", "--scorer", "product", "--scheduler", address)
+    assert status == 1
+    assert f"The Dask {role}" in err
+    assert "cannot import textcat" in err
+
+
+@pytest.mark.filterwarnings("ignore:The cluster has no workers left")
+@pytest.mark.parametrize(("role", "message"), [("scheduler", "was lost"), ("worker", "last worker stopped")])
+def test_the_loss_of_the_scheduler_or_the_last_worker_ends_the_wait(role, message, tmp_path, monkeypatch):
+    monkeypatch.setattr(dask_pool, "_RETURN_SECONDS", 0.5)
+    with (
+        own_cluster(tmp_path) as (address, processes),
+        dask_pool.connect(address, None) as client,
+        dask_pool.DaskPool(client) as pool,
+    ):
+        future = pool.submit(time.sleep, 60)
+        processes[role].kill()
+        with pytest.raises(TextcatError, match=message):
+            pool.result(future)
 
 
 def test_an_unreachable_scheduler_gives_a_clear_error(files, run, monkeypatch):
-    monkeypatch.setattr(_cluster, "_CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(dask_pool, "_CONNECT_SECONDS", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

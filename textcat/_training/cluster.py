@@ -1,115 +1,81 @@
-"""Counting and predicting on a Dask cluster, with the code that one machine uses.
-
-Every task can be run again from its arguments, so the scheduler makes up for a worker that stops.
-"""
+"""Reading, training and predicting on a Dask cluster, with the code that one machine uses."""
 
 from __future__ import annotations
 
-import logging
-import signal
-import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice, tee
-from multiprocessing import resource_tracker
 from typing import Any, TypeVar
-
-from joblib import effective_n_jobs
 
 from textcat._model.model import Model
 from textcat._model.prediction import Batch
-from textcat._model.recipe import Recipe
+from textcat._model.recipe import Recipe, Settings
+from textcat._text.encoder import Encoder
 from textcat._training.summary import Summary, merge, summarize
-from textcat._util.pool import in_order
-from textcat._util.types import IntArray
-from textcat.corpus import Corpus, Document, Tally, each_text, examples_of
+from textcat._training.train import Trained, first_recipe, from_summary, train
+from textcat._util.dask_pool import DaskPool
+from textcat._util.types import IntArray, Vectors
+from textcat.corpus import Corpus, Document, Example, Tally, each_text, examples_of, without
 from textcat.errors import TextcatError, TextcatWarning
 
 T = TypeVar("T")
+Show = Callable[[str], None]
 _FAN_IN = 4
-_CONNECT_SECONDS = 5
-# Dask's own setting makes glibc ask the system afresh for every large array, which slows workers by a third.
-_REUSE_MEMORY = {
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
-}
 
 
-@contextmanager
-def connect(address: str, n_jobs: int | None) -> Iterator[Any]:
-    """Yield a client of the scheduler at an address, or of a new cluster on loopback for "local"."""
-    try:
-        import dask.config
-        from distributed import Client, LocalCluster
-    except ImportError:
-        raise TextcatError("--scheduler needs Dask. Install it with: pip install dask distributed") from None
-    logging.getLogger("distributed").setLevel(logging.ERROR)
-    if address == "local":
-        with dask.config.set(_REUSE_MEMORY), ExitStack() as stack:
-            with _ctrl_c_deferred():
-                cluster = LocalCluster(
-                    n_workers=effective_n_jobs(n_jobs or -1),
-                    threads_per_worker=1,
-                    host="127.0.0.1",
-                    dashboard_address=None,
-                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-                    silence_logs=logging.CRITICAL,
-                )
-                client = stack.enter_context(Client(stack.enter_context(cluster)))
-            yield client
-        return
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
+def as_files(texts: Any, labels: Any) -> Corpus:
+    if not isinstance(texts, Corpus) or labels is not None:
         raise TextcatError(
-            f"Cannot reach a Dask scheduler at {address}: {str(error).rstrip('.')}. "
-            "Start one with 'dask scheduler', or use --scheduler local."
-        ) from None
-    with client:
-        yield client
+            "On a cluster, workers read their own files: give read_corpus(paths), and no labels."
+        )
+    return texts
 
 
-@contextmanager
-def _ctrl_c_deferred() -> Iterator[None]:
-    """Answer Ctrl-C only after the block. Workers started in it inherit the mask, and never see it."""
-    if sys.platform == "win32":
-        yield
-        return
-    # Starting the tracker later would lift the mask.
-    resource_tracker.ensure_running()
-    pressed = []
-    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-        signal.signal(signal.SIGINT, handler)
-    if pressed:
-        raise KeyboardInterrupt
+def train_on(client: Any, corpus: Corpus, settings: Settings, show: Show) -> Trained:
+    """Have workers read and encode a file each, and then share out the categories."""
+    recipe = first_recipe(settings)
+    if recipe.streams and settings["scorer"] != "auto" and not settings["tune"]:
+        summary = summarize_on(client, corpus, recipe, show)
+        corpus._warn_of_symptoms()
+        return from_summary(summary, recipe, show)
+    wants_unlabelled = recipe.encoder is not None or recipe.categories is not None
+    encoder = recipe.encoder if {"meaning", "names"} & set(recipe.sources) else None
+    parts = files(corpus)
+    with DaskPool(client) as pool:
+        pool.watched(show)(f"Reading{' and encoding' * (encoder is not None)} the files")
+        read = list(pool.map(partial(_read, encoder=encoder, wants_unlabelled=wants_unlabelled), parts))
+        skips = corpus._settle([tally for _, tally, _ in read], wants_unlabelled=wants_unlabelled)
+        corpus._warn_of_symptoms()
+        examples: list[Example] = []
+        unlabelled, vectors = list[str](), dict[str, Vectors]()
+        for (rows, _, encoded), skip in zip(read, skips, strict=True):
+            examples += examples_of(without((Document(0, *row) for row in rows), skip))
+            unlabelled += [text for text, labels in rows if labels is None]
+            vectors |= encoded
+        del read
+        return train(
+            lambda work: work(examples), settings, show, unlabelled=unlabelled, pool=pool, vectors=vectors
+        )
 
 
-def summarize_on(client: Any, corpus: Corpus, recipe: Recipe, show: Callable[[str], None]) -> Summary:
+def summarize_on(client: Any, corpus: Corpus, recipe: Recipe, show: Show) -> Summary:
     """Have workers count a file each, and merge their summaries in a tree."""
-    parts = _files(corpus)
-    with _reporting_failure(client):
-        counted = [client.submit(_count, part, recipe, pure=False) for part in parts]
+    parts = files(corpus)
+    with DaskPool(client) as pool:
+        counted = [pool.submit(_count, part, recipe) for part in parts]
         tallies = []
-        for future in [client.submit(_item, each, 1) for each in counted]:
-            tallies.append(future.result())
+        for future in [pool.submit(_item, each, 1) for each in counted]:
+            tallies.append(pool.result(future))
             show(f"Counted {len(tallies):,} of {len(parts):,} files")
         level = [
-            client.submit(_recount, part, skip, recipe, pure=False)
-            if len(skip)
-            else client.submit(_item, first, 0)
+            pool.submit(_recount, part, skip, recipe) if len(skip) else pool.submit(_item, first, 0)
             for part, skip, first in zip(parts, corpus._settle(tallies), counted, strict=True)
         ]
         del counted
         while len(level) > 1:
-            level = [client.submit(merge, *level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
-        summary: Summary = level[0].result()
+            level = [pool.submit(merge, *level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
+        summary: Summary = pool.result(level[0])
     return summary
 
 
@@ -117,38 +83,23 @@ def predict_on(client: Any, model: Model, texts: Any, top: int | None = None) ->
     """Yield predictions in order. Workers read a corpus's files themselves; other texts are sent to them."""
     if isinstance(texts, Corpus):
         return (batch for _, batch in predict_files_on(client, model, texts, keep_cells=False, top=top))
-    return _map(client, model, partial(_predict, top=top), model.chunks(each_text(texts)))
+    return _map(client, model, partial(Model.predict, top=top), model.chunks(each_text(texts)))
 
 
 def predict_files_on(
     client: Any, model: Model, corpus: Corpus, *, keep_cells: bool, top: int | None = None
 ) -> Iterator[tuple[list[Document], Batch]]:
     """Yield each chunk's documents, less their texts, with their predictions."""
-    for batches, notes in _map(
-        client, model, partial(_predict_file, keep_cells=keep_cells, top=top), _files(corpus)
-    ):
+    work = partial(_predict_file, keep_cells=keep_cells, top=top)
+    for batches, notes in _map(client, model, work, files(corpus)):
         for message in notes:
             corpus._note(message)
         for ids, cells, batch in batches:
             yield [Document(name, "", _cells=row) for name, row in zip(ids, cells, strict=True)], batch
 
 
-def _map(client: Any, model: Model, work: Callable[[Model, _Whole], T], parts: Iterable[Any]) -> Iterator[T]:
-    if (strategy := model.decision.decider.strategy).needs_batch:
-        raise TextcatError(
-            f"{type(strategy).__name__} weighs all the documents at once, so it cannot be "
-            "spread over a cluster. Predict on one machine, or train with another strategy."
-        )
-    with _reporting_failure(client):
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            # A task, unlike scattered data, outlives the worker that holds its result.
-            sent = client.submit(_item, _Whole(model.for_workers()), 0, pure=False)
-        futures = (client.submit(work, sent, _Whole(part), pure=False) for part in parts)
-        yield from in_order(futures, 2 * sum(client.nthreads().values()) + 2)
-
-
-def _files(corpus: Corpus) -> list[Corpus]:
+def files(corpus: Corpus) -> list[Corpus]:
+    """Return a corpus for each file, for a worker to read."""
     if streams := [source.name for source in corpus._sources if source.spool]:
         raise TextcatError(
             f"{streams[0]}: workers cannot read a stream. Save it as a file that they can see."
@@ -156,38 +107,36 @@ def _files(corpus: Corpus) -> list[Corpus]:
     return corpus._parts()
 
 
-class _Whole:
-    """Keeps Dask from searching a list or a dataclass for tasks."""
-
-    def __init__(self, value: Any) -> None:
-        self._value = value
-
-    def __getitem__(self, index: int) -> Any:
-        return self._value
-
-
-@contextmanager
-def _reporting_failure(client: Any) -> Iterator[None]:
-    from concurrent.futures import CancelledError
-
-    from distributed import KilledWorker
-
-    if not client.nthreads():
-        warnings.warn("The cluster has no workers yet; waiting for one.", TextcatWarning, stacklevel=2)
-    try:
-        yield
-    except FileNotFoundError as error:
+def check_spreads(model: Model) -> None:
+    if (strategy := model.decision.decider.strategy).needs_batch:
         raise TextcatError(
-            f"{error.filename}: a worker cannot find it. Every worker must see the files at the same paths."
-        ) from None
-    except KilledWorker:
-        raise TextcatError("Workers keep stopping on one file, probably for lack of memory.") from None
-    except CancelledError:
-        raise TextcatError("The connection to the Dask scheduler was lost.") from None
+            f"{type(strategy).__name__} weighs all the documents at once, so it cannot be "
+            "spread over workers. Predict on one machine and into one file, or train with another strategy."
+        )
 
 
-def _item(values: Sequence[Any], index: int) -> Any:
+def _map(client: Any, model: Model, work: Callable[[Model, Any], T], parts: Iterable[Any]) -> Iterator[T]:
+    check_spreads(model)
+    with DaskPool(client, model.for_workers()) as pool:
+        yield from pool.map(work, parts)
+
+
+def _item(values: tuple[Any, ...], index: int) -> Any:
     return values[index]
+
+
+def _read(
+    part: Corpus, *, encoder: Encoder | None, wants_unlabelled: bool
+) -> tuple[list[tuple[str, Any]], Tally, dict[str, Vectors]]:
+    """Return a file's texts and labels, its tally, and the vectors of its labelled texts."""
+    tally = Tally()
+    with warnings.catch_warnings(action="ignore", category=TextcatWarning):
+        documents = part._every_row(tally, wants_unlabelled=wants_unlabelled)
+        rows = [(document.text, document.labels) for document in documents]
+    if encoder is None:
+        return rows, tally, {}
+    texts = list(dict.fromkeys(text for text, labels in rows if labels is not None and text.strip()))
+    return rows, tally, dict(zip(texts, encoder(texts), strict=True))
 
 
 def _summarize(documents: Iterable[Any], recipe: Recipe) -> Summary:
@@ -206,16 +155,12 @@ def _recount(part: Corpus, skip: IntArray, recipe: Recipe) -> Summary:
         return _summarize(part._without(skip), recipe)
 
 
-def _predict(model: Model, texts: _Whole, *, top: int | None) -> Batch:
-    return model.predict(texts[0], top)
-
-
 def _predict_file(
-    model: Model, part: _Whole, *, keep_cells: bool, top: int | None
+    model: Model, part: Corpus, *, keep_cells: bool, top: int | None
 ) -> tuple[list[tuple[list[Any], list[Any], Batch]], list[str]]:
     """Return each chunk's ids, cells and predictions; plain lists travel far faster than documents."""
     notes: list[str] = []
-    rows, again = tee(part[0]._rows("ignored", keep_cells=keep_cells, note=notes.append))
+    rows, again = tee(part._rows("ignored", keep_cells=keep_cells, note=notes.append))
     batches = []
     for texts in model.chunks(row.text for row in rows):
         chunk = list(islice(again, len(texts)))

@@ -20,6 +20,8 @@ from textcat._util.types import IntArray
 
 # The sample shrinks from the larger size as entries times categories pass the budget.
 SAMPLE_SIZES, _BUDGET = (6_000, 24_000), 1.5e8
+# Further categories are rare ones, whose shortlists do not grow with the sample.
+_DEAR_CATEGORIES = 100
 _HELD_OUT = 2_500
 # A fold of this many documents is enough to drop a trial that is losing.
 _TELLING_FOLD = 500
@@ -43,7 +45,7 @@ class Search:
     ) -> None:
         self._examples, self._settings, self._pool, self._show = examples, settings, pool, show
         table, (few, many) = examples.table(start.text), SAMPLED_CATEGORIES
-        work = table.X.nnz * len(examples.categories) / len(examples)
+        work = table.X.nnz * min(len(examples.categories), _DEAR_CATEGORIES) / len(examples)
         self._size = int(min(max(_BUDGET / work, SAMPLE_SIZES[0]), SAMPLE_SIZES[1], len(examples)))
         self._columns: IntArray | None = None
         if len(examples.categories) > many and not start.rule.counted:

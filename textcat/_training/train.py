@@ -17,7 +17,7 @@ from textcat._model.model import Model
 from textcat._model.recipe import Recipe, Settings, check_owners
 from textcat._model.report import Trial
 from textcat._sources.documents import Table
-from textcat._sources.weightings import WEIGHTINGS, Weighting
+from textcat._sources.weightings import Weighting
 from textcat._training import landmarks, sources
 from textcat._training.assemble import Facts, assemble
 from textcat._training.examples import Example, Examples, require_labels, require_terms
@@ -53,18 +53,6 @@ def first_recipe(settings: Settings) -> Recipe:
     return Recipe.of(settings, "linear" if settings["scorer"] == "auto" else settings["scorer"])
 
 
-def cluster_recipe(settings: Settings) -> Recipe:
-    """Return the recipe, if a cluster can train it."""
-    recipe = first_recipe(settings)
-    if settings["tune"] or not recipe.streams:
-        what = "A search" if settings["tune"] else f"The {settings['scorer']} scorer"
-        raise TextcatError(
-            f"{what} needs all the documents on one machine. A cluster can train these scorers, untuned: "
-            f"{', '.join(WEIGHTINGS)}. The last is the most accurate."
-        )
-    return recipe
-
-
 def train(
     labelled: Labelled,
     settings: Settings,
@@ -87,6 +75,7 @@ def train(
         return _untested(examples, recipe, settings, show, vectors)
     validation, trials = None, list[Trial]()
     with Pool(n_jobs) if pool is None else nullcontext(pool) as pool:
+        show = pool.watched(show)
         if searching and "words" in recipe.sources:
             (recipe, _, _, validation), trials = Search(examples, recipe, settings, pool, show).run()
         recipe = replace(

@@ -126,7 +126,7 @@ def dask_client(scheduler: str | None, jobs: int | None) -> Iterator[Any]:
     if scheduler is None:
         yield None
         return
-    from textcat._training.cluster import connect
+    from textcat._util.dask_pool import connect
 
     with connect(scheduler, jobs) as client:
         yield client

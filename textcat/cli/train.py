@@ -55,13 +55,14 @@ def command(
     With few labels, add --encoder minilm. With --categories, CORPUS may be unlabelled, or left out.
     """
     import textcat
-    from textcat._training.train import cluster_recipe
+    from textcat._training.train import first_recipe
 
     model = textcat.TextCategorizer(scorer, threshold, n_jobs=jobs, **settings)
     if not paths and "categories" not in settings:
         raise click.UsageError("Give a CORPUS, or --categories to start with no texts.")
     if scheduler is not None:
-        cluster_recipe(model._settings())
+        # Before the cluster starts.
+        first_recipe(model._settings())
     corpus: Any = textcat.read_corpus(paths, **reading) if paths else []
     with _settings.dask_client(scheduler, jobs) as client, progress() as show:
         trained = model._fit(corpus, None, client, show)

@@ -14,5 +14,6 @@ from textcat.corpus._corrections import as_trained as as_trained
 from textcat.corpus._corrections import doubts as doubts
 from textcat.corpus._tally import Tally as Tally
 from textcat.corpus._tally import labels_alike as labels_alike
+from textcat.corpus._tally import without as without
 
 __all__ = ["Corpus", "Document", "read_corpus"]

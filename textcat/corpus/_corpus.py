@@ -126,10 +126,12 @@ class Corpus:
         tally.name = listing(source.name for source in self._sources)
         return tally.watch(self._rows("required", note=note), ignore_ids=self._options.ignore_ids)
 
-    def _settle(self, tallies: Sequence[Tally]) -> list[IntArray]:
+    def _settle(self, tallies: Sequence[Tally], *, wants_unlabelled: bool = False) -> list[IntArray]:
         """Give the notes, and return the rows that each part must skip."""
-        self._tallies, self._skips = tallies, settle(tallies, self._note)
-        return self._skips
+        self._tallies, skips = tallies, settle(tallies, self._note, wants_unlabelled=wants_unlabelled)
+        if not wants_unlabelled:
+            self._skips = skips
+        return skips
 
     def _without(self, skip: Iterable[int]) -> Iterator[Document]:
         """Yield a part's labelled rows, less those that `_settle` found to be replaced."""
@@ -162,6 +164,15 @@ class Corpus:
             return None
         spool.is_live = True
         return partial(spool.is_waiting, 0)
+
+    def _every_row(self, tally: Tally, *, wants_unlabelled: bool) -> list[Document]:
+        """Return a part's rows, labelled or not, and fill in the tally, which holds the notes."""
+        tally.name, self._tallies = self._sources[0].name, [tally]
+        if wants_unlabelled and (missing := self._describe().get("no_labels")) and len(self._columns()) > 2:
+            tally.notes.append(f"{missing} Its rows are read as not yet labelled.")
+        rows = list(self._rows("optional" if wants_unlabelled else "required", note=tally.notes.append))
+        deque(tally.watch(rows, ignore_ids=self._options.ignore_ids), maxlen=0)
+        return rows
 
     def _describe(self) -> dict[str, Any]:
         """Return the name, the format and the columns of the first file, as training reads it."""
@@ -303,13 +314,10 @@ def read_whole(parts: Sequence[Corpus], *, wants_unlabelled: bool) -> list[list[
 
     Where the rows not yet labelled are wanted, a file needs no label column, and there need be no label.
     """
-    tallies, files = [Tally(part._sources[0].name) for part in parts], []
-    for part, tally in zip(parts, tallies, strict=True):
-        if wants_unlabelled and (missing := part._describe().get("no_labels")) and len(part._columns()) > 2:
-            part._note(f"{missing} Its rows are read as not yet labelled.")
-        files.append(list(part._rows("optional" if wants_unlabelled else "required")))
-        deque(tally.watch(files[-1], ignore_ids=part._options.ignore_ids), maxlen=0)
-        part._tallies = [tally]
+    tallies = [Tally() for _ in parts]
+    files = [
+        part._every_row(tally, wants_unlabelled=wants_unlabelled) for part, tally in zip(parts, tallies, strict=True)
+    ]
     skips = settle(tallies, parts[0]._note, wants_unlabelled=wants_unlabelled)
     return [
         [*(row for row in rows if wants_unlabelled and row.labels is None), *without(rows, skip)]
