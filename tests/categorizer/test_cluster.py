@@ -73,10 +73,31 @@ def test_a_workers_error_names_the_line(client, tmp_path):
 def test_the_commands_use_a_scheduler(client, files, expected, run, tmp_path):
     scheduler = "--scheduler", client.scheduler.address
     assert run("train", *files, "-o", "m", "--scorer", "correlation", *scheduler)[0] == 0
-    assert (tmp_path / "m").read_bytes() == saved(expected)
+    expected.save("alone")
+    assert (tmp_path / "m").read_bytes() == (tmp_path / "alone").read_bytes()
     for format in ("jsonl", "csv"):
         arguments = "predict", "m", *files, "--output-format", format
         assert run(*arguments, *scheduler)[:2] == (0, run(*arguments)[1])
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_workers_write_their_own_predictions_into_a_folder(client, files, expected, run, tmp_path, format):
+    expected.save("m")
+    alone = [run("predict", "m", file, "--output-format", format)[1] for file in files]
+    for name, where in {"a/": ("--scheduler", client.scheduler.address), "b/": ("--jobs", 2)}.items():
+        status, _, err = run("predict", "m", *files, "-o", name, "--output-format", format, *where)
+        assert (status, f"720 rows to 12 files in {name}" in err) == (0, True)
+        assert [(tmp_path / name / f"{n}.{format}").read_bytes().decode() for n in range(12)] == alone
+
+
+def test_a_folder_of_predictions_replaces_no_input_and_keeps_like_names_apart(files, expected, run, tmp_path):
+    expected.save("m")
+    before = files[0].read_bytes()
+    assert "would overwrite" in run("predict", "m", files[0], "-o", files[0].parent)[2]
+    assert files[0].read_bytes() == before
+    (twin := tmp_path / "0.txt").write_text("w1x1 w1x2")
+    assert run("predict", "m", files[0], twin, "-o", "out/", "--jobs", 1)[0] == 0
+    assert sorted(os.listdir("out")) == ["1-0.jsonl", "2-0.jsonl"]
 
 
 def test_a_worker_that_stops_in_mid_run_changes_nothing(client, files, expected):

@@ -92,8 +92,11 @@ class Search:
         else:
             best = self._vary(best, "stop_words", "none")
         best = self._vary(best, "opening_weight", 1 if text.opening_weight > 1 else 3)
-        best = self._vary(best, "word_pairs", True)
-        return self._vary(best, "char_ngrams", 0 if text.char_ngrams else _NGRAM)
+        plain, best = best, self._vary(best, "word_pairs", True)
+        pairs = self._tried.get(_changed(plain.recipe, "word_pairs", True).describe_scorer(), 0)
+        best = self._vary(best, "char_ngrams", 0 if text.char_ngrams else _NGRAM)
+        # Pairs that gained too little get a second trial if the terms have changed since.
+        return self._vary(best, "word_pairs", True) if pairs > plain.f1 else best
 
     def _tune_cost(self, best: Outcome) -> Outcome:
         start = best

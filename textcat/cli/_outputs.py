@@ -78,6 +78,8 @@ class Output:
 
     path: str | None
     format: str
+    #: Whether the path is a folder, to hold a file for each input.
+    is_folder: bool = False
 
     @classmethod
     def of(cls, path: str) -> Output:
@@ -91,34 +93,41 @@ class Output:
 
     def write(self, results: Results, columns: Sequence[str] = (), **more: Any) -> None:
         """Write each document with its prediction, and say how many there were. ``more`` is for `Report`."""
+        # Rows that scroll by on a terminal are their own sign of progress.
+        with nullcontext() if self.path is None and sys.stdout.isatty() else progress() as show:
+            rows, to_review = self.write_rows(results, columns, show, **more)
+        if self.path is not None:
+            note(f"Wrote {count(rows, 'row')} to {self.path}; {to_review:,} to review.")
+        elif not rows:
+            note("Note: the input has no rows.")
+
+    def write_rows(
+        self, results: Results, columns: Sequence[str], show: Callable[[str], None] | None = None, **more: Any
+    ) -> tuple[int, int]:
+        """Write as `write` does, and return the numbers of rows and of those to review."""
         for_review = more.pop("for_review", False) or self.format == "xlsx" or bool(more.get("label_columns"))
         first = list(islice(results := iter(results), 1))
         has_reasons = all(hasattr(prediction, "review_reason") for _, prediction in first)
         report = Report(columns, for_review=for_review, has_reasons=has_reasons, **more)
         rows = to_review = 0
 
-        def counted(show: Callable[[str], None]) -> Results:
+        def counted() -> Results:
             nonlocal rows, to_review
             for document, prediction in chain(first, results):
-                if rows % 1000 == 0:
+                if show and rows % 1000 == 0:
                     show(f"Labelled {rows:,} documents")
                 rows, to_review = rows + 1, to_review + prediction.needs_review
                 yield document, prediction
 
-        # Rows that scroll by on a terminal are their own sign of progress.
-        quiet = self.path is None and sys.stdout.isatty()
-        with self._open() as stream, nullcontext(lambda message: None) if quiet else progress() as show:
+        with self._open() as stream:
             if self.is_table:
-                table = report.rows(counted(show), typed=self.format == "xlsx")
+                table = report.rows(counted(), typed=self.format == "xlsx")
                 writers.write_table(
                     report.header(), table, stream, self.format, report.review() if for_review else None
                 )
             else:
-                writers.write_records(report.records(counted(show)), stream, self.format)
-        if self.path is not None:
-            note(f"Wrote {count(rows, 'row')} to {self.path}; {to_review:,} to review.")
-        elif not rows:
-            note("Note: the input has no rows.")
+                writers.write_records(report.records(counted()), stream, self.format)
+        return rows, to_review
 
     def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """Write any table. In JSON each row is an object; in other formats a tuple is a cell of labels."""
@@ -129,10 +138,13 @@ class Output:
         return nullcontext(sys.stdout.buffer) if self.path is None else writers.open_output(self.path)
 
 
-def rows_options(command: Command) -> Command:
+def rows_options(command: Command, *, folders: bool = False) -> Command:
     """Add ``-o`` and ``--output-format`` to a command, which gets them as one `Output`, ``output``."""
+    help = (
+        "Write here, in the format that the name gives." + folders * " A folder gets a file for each INPUT."
+    )
 
-    @click.option("-o", "--output", metavar="FILE", help="Write here, in the format that the name gives.")
+    @click.option("-o", "--output", metavar="FILE", help=help)
     @click.option(
         "--output-format",
         type=click.Choice(writers.OUTPUT_FORMATS, case_sensitive=False),
@@ -142,16 +154,23 @@ def rows_options(command: Command) -> Command:
     @wraps(command)
     def with_output(output: str | None, output_format: str | None, **given: Any) -> Any:
         path = None if output == "-" else output
+        if folders and path and (os.path.isdir(path) or path.endswith(("/", os.sep))):
+            return command(output=Output(path, output_format or "jsonl", is_folder=True), **given)
         format = output_format or ("jsonl" if path is None else writers.output_format(path))
-        if path is not None:
-            check_writable(path)
-        elif format == "xlsx" and sys.stdout.isatty():
+        if path is None and format == "xlsx" and sys.stdout.isatty():
             raise click.UsageError("A workbook cannot be shown on a terminal. Name a file with -o.")
-        if other := _overwritten(path or sys.stdout, {"output"}):
-            raise click.UsageError(f"The output would overwrite {other}. Name another file with -o.")
+        check_output(path)
         return command(output=Output(path, format), **given)
 
     return with_output
+
+
+def check_output(path: str | None) -> None:
+    """Refuse an output of rows that cannot be written, or that is one of the command's inputs."""
+    if path is not None:
+        check_writable(path)
+    if other := _overwritten(path or sys.stdout, {"output"}):
+        raise click.UsageError(f"The output would overwrite {other}. Name another file with -o.")
 
 
 def _plot_format(path: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import tee
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import click
 
 from textcat._io.headings import has_predictions
 from textcat._io.labels import tidy
+from textcat._util.pool import Pool
 from textcat.cli._inputs import corpus_options, open_corpus
 from textcat.cli._outputs import Output, rows_options
 from textcat.cli._settings import dask_client, encoder_option, jobs_option, scheduler_option
@@ -19,13 +21,14 @@ from textcat.corpus import Corpus, Document
 
 if TYPE_CHECKING:
     from textcat._io.predictions import Results
+    from textcat._model.model import Model
 
 
 @click.command("predict")
 @click.argument("model_path", metavar="MODEL")
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @click.option("--text", "texts", multiple=True, help="A text to label, in place of INPUT. May be repeated.")
-@rows_options
+@partial(rows_options, folders=True)
 @click.option(
     "--min-probability",
     type=click.FloatRange(0, 1),
@@ -70,6 +73,8 @@ def command(
 
     if bool(inputs) == bool(texts):
         raise click.UsageError("Give either INPUT (- for standard input) or --text.")
+    if output.is_folder and texts:
+        raise click.UsageError(f"{output.path} is a folder, which gets a file for each INPUT. Name a file.")
     if label_columns and not output.is_table:
         raise click.UsageError(
             "--label-columns needs a table. Write .csv, .tsv or .xlsx, or see --output-format."
@@ -82,6 +87,23 @@ def command(
             "Note: the model has too few labels to be calibrated, so its degrees and probabilities are rough."
         )
     corpus, as_table = open_corpus(inputs, reading, model) if inputs else None, output.is_table
+    top = min(top or 0, len(model.categories))
+    names = list(dict.fromkeys([*model.categories.names, *([] if other is None else [other])]))
+    report = {"categories": names, "top": top, "label_columns": label_columns}
+    predict = partial(_predict, model.for_workers(), top or None, min_probability, other)
+    here = partial(predict, jobs)
+    if output.is_folder and corpus is not None:
+        from textcat._training import cluster
+        from textcat._util.dask_pool import DaskPool
+        from textcat.cli._folders import write_folder
+
+        cluster.check_spreads(model)
+        # The cores go to the files where there are enough of them, and otherwise to each file in turn.
+        by_file = len(cluster.files(corpus)) >= Pool(jobs).size and not model.report.encoder
+        with dask_client(scheduler, jobs) as client:
+            pool = DaskPool(client) if client else Pool(jobs if by_file else 1)
+            write_folder(output, corpus, partial(predict, 1) if client or by_file else here, pool, report)
+        return
     # PCut weighs all the texts at once, and a file or a workbook appears only when it is complete.
     is_live = (
         output.path is None and output.format != "xlsx" and not model.decision.decider.strategy.needs_batch
@@ -90,13 +112,6 @@ def command(
     columns = ["text"] if corpus is None else corpus._columns() if as_table else []
     if has_predictions(columns):
         note("Note: the input's earlier predictions are replaced in the output.")
-    top = min(top or 0, len(model.categories))
-
-    def here(documents: Iterable[Document]) -> Results:
-        rows, again = tee(documents)
-        for batch in model.stream((row.text for row in rows), jobs, top or None):
-            for prediction in batch.records(model.classes, min_probability, other):
-                yield next(again), prediction
 
     def on_cluster(client: Any, corpus: Corpus) -> Results:
         from textcat._training.cluster import predict_files_on
@@ -112,8 +127,21 @@ def command(
         else:
             rows = corpus._rows("ignored", keep_cells=as_table)
             results = here(rows) if is_waiting is None else _live(here, rows, is_waiting)
-        names = list(dict.fromkeys([*model.categories.names, *([] if other is None else [other])]))
-        output.write(results, columns, categories=names, top=top, label_columns=label_columns)
+        output.write(results, columns, **report)
+
+
+def _predict(
+    model: Model,
+    top: int | None,
+    min_probability: float | None,
+    other: str | None,
+    jobs: int,
+    documents: Iterable[Document],
+) -> Results:
+    rows, again = tee(documents)
+    for batch in model.stream((row.text for row in rows), jobs, top):
+        for prediction in batch.records(model.classes, min_probability, other):
+            yield next(again), prediction
 
 
 def _live(

@@ -316,7 +316,8 @@ def read_whole(parts: Sequence[Corpus], *, wants_unlabelled: bool) -> list[list[
     """
     tallies = [Tally() for _ in parts]
     files = [
-        part._every_row(tally, wants_unlabelled=wants_unlabelled) for part, tally in zip(parts, tallies, strict=True)
+        part._every_row(tally, wants_unlabelled=wants_unlabelled)
+        for part, tally in zip(parts, tallies, strict=True)
     ]
     skips = settle(tallies, parts[0]._note, wants_unlabelled=wants_unlabelled)
     return [
