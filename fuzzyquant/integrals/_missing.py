@@ -26,7 +26,7 @@ def over_weighted(integrate: Callable[[Numbers], Any], weights: Numbers, known: 
     """Integrate with a weight of 0 for each missing value. A row with no weight left gives NaN."""
     kept = to_floats(weights) * known
     void = ~kept.any(axis=-1)
-    return unwrap(np.where(void, np.nan, integrate(np.where(void[..., None], 1.0, kept))))
+    return unwrap(np.where(void, np.nan, integrate(np.where(np.expand_dims(void, -1), 1.0, kept))))
 
 
 def over_known(integral: Callable[[Any, Measure], Any], values: Any, measure: Measure) -> Any:

@@ -7,7 +7,7 @@ of sympy expressions, which the generic routes of `Measure` add and scale as the
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 import sympy
@@ -28,8 +28,9 @@ from fuzzyquant.measures._violations import table_violations
 class Symbolic(Measure):
     """One measure, not a batch. Its results hold wherever `check_axioms` says that it is a measure."""
 
-    _parameters = ("_entries",)
-    _why_valid = None
+    _parameters: ClassVar[Any] = ("_entries",)
+    _why_valid: Any = None
+    _entries: Numbers
     #: The family's own class, and its constructor's first argument.
     _family: Any
     _given: Numbers

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain, combinations
 from math import comb
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,8 +79,8 @@ class KAdditiveMeasure(MobiusMeasure):
         order: str = "bitmask",
     ) -> None:
         require_order(order)
-        if hasattr(terms, "iloc") and np.ndim(terms) == 1 and labels_of(terms):
-            terms = dict(terms)
+        if getattr(terms, "ndim", 0) == 1 and labels_of(terms):  # a Series labelled with subsets
+            terms = dict(cast(Any, terms))
         if order == "size" and not isinstance(terms, Mapping):
             names = read_names(names, n)
             terms, n = _by_size(terms, len(names) if names else n)

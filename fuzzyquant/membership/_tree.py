@@ -206,7 +206,8 @@ class Power(_Unary):
         return [(self.exponent, True)]
 
     def _substituted(self, change: Substitution) -> Membership:
-        return self.operand._substituted(change) ** change(self.exponent)
+        exponent = parameter(change(self.exponent), "A hedge's exponent", above_zero=True)
+        return Power(self.operand._substituted(change), exponent)
 
     @cached_property
     def _exponent(self) -> float:

@@ -36,7 +36,7 @@ def owa(fits: FloatArray, top: FloatArray, bottom: FloatArray) -> FloatArray:
 def cx(fits: FloatArray, top: FloatArray, bottom: FloatArray) -> FloatArray:
     """Return the median of 1/2, how possible it is that the outcome is true, and how necessary."""
     necessity = np.maximum(bottom, 1 - fits).min(axis=-1)
-    return np.where(necessity > 0.5, necessity, np.minimum(top, fits).max(axis=-1))
+    return np.asarray(np.where(necessity > 0.5, necessity, np.minimum(top, fits).max(axis=-1)))
 
 
 MODELS: dict[str, Model] = {"glockner-owa": owa, "glockner-cx": cx}
@@ -58,7 +58,8 @@ def _count_fits(degrees: FloatArray) -> FloatArray:
     """Return the best fit of a crisp set of 0, 1, …, n elements."""
     descending = -np.sort(-degrees, axis=-1)
     ones = np.ones((*degrees.shape[:-1], 1))
-    return np.minimum(np.concatenate([ones, descending], -1), np.concatenate([1 - descending, ones], -1))
+    least_in, least_out = np.concatenate([ones, descending], -1), np.concatenate([1 - descending, ones], -1)
+    return np.asarray(np.minimum(least_in, least_out))
 
 
 def glockner(model: Model, quantifier: Quantifier, p: FloatArray, b: FloatArray, empty: float) -> FloatArray:

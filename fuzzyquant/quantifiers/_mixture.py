@@ -12,7 +12,7 @@ from fuzzyquant.quantifiers._quantifier import Quantifier, QuantifierLike, as_qu
 
 
 @overload
-def mixture(parts: Iterable[Membership], weights: Iterable[Number] | None = None) -> Membership: ...  # type: ignore[overload-overlap]
+def mixture(parts: Iterable[Membership], weights: Iterable[Number] | None = None) -> Membership: ...
 @overload
 def mixture(parts: Iterable[QuantifierLike], weights: Iterable[Number] | None = None) -> Quantifier: ...
 def mixture(parts: Iterable[Any], weights: Iterable[Number] | None = None) -> Membership | Quantifier:

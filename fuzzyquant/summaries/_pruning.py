@@ -10,16 +10,7 @@ from typing import NamedTuple
 
 from fuzzyquant._arrays import TOLERANCE, FloatArray
 from fuzzyquant.quantifiers import Quantifier
-
-
-class Evidence(NamedTuple):
-    """What the rows say of one B and one P, whatever the quantifier."""
-
-    lift: float
-    #: The chances of so little overlap, and of so much, if B and P were unrelated.
-    tails: tuple[float, float]
-    covering: float
-    appropriateness: float
+from fuzzyquant.summaries._quality import Evidence
 
 
 class Finding(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,28 +13,60 @@ from fuzzyquant.membership import Membership
 from fuzzyquant.summaries._columns import as_numbers, as_values, read_column
 
 
-def lift(p: FloatArray, b: FloatArray) -> float:
-    """Return P's mean degree within B over its mean degree in all the rows."""
-    return float(p @ b / b.sum() / p.mean()) if p.any() else 1.0
+class Profile(NamedTuple):
+    """All that a comparison needs to know of one fuzzy set of rows."""
+
+    rows: int
+    mean: float
+    #: The sums of the squared and of the cubed deviations from the mean.
+    squares: float
+    cubes: float
+    #: At least the widest gap between neighbouring degrees.
+    gap: float
+    #: How many degrees are above 0.
+    touched: int
+
+    @classmethod
+    def of(cls, degrees: FloatArray, rows: int) -> Profile:
+        """Describe some degrees, together with as many zeros as make up the rows."""
+        zeros, mean = rows - len(degrees), float(degrees.sum()) / rows
+        off, listed = degrees - mean, np.append(degrees, np.zeros(min(zeros, 1)))
+        squares, cubes = off @ off + zeros * mean**2, (off * off) @ off - zeros * mean**3
+        # Among many rows a gap hardly counts, and the range bounds it without a sort.
+        gap = np.diff(np.sort(listed)).max(initial=0) if rows <= 2000 else np.ptp(listed)
+        return cls(rows, mean, float(squares), float(cubes), float(gap), int(np.count_nonzero(degrees)))
 
 
-def _widest_gap(degrees: FloatArray) -> float:
-    # Among many rows a step hardly counts, and the range bounds it without a sort.
-    return float(np.diff(np.sort(degrees)).max() if len(degrees) <= 2000 else np.ptp(degrees))
+class Evidence(NamedTuple):
+    """What the rows say of one B and one P, whatever the quantifier."""
+
+    lift: float
+    #: The chances of so little overlap, and of so much, if B and P were unrelated.
+    tails: tuple[float, float]
+    covering: float
+    appropriateness: float
 
 
-def tails(p: FloatArray, b: FloatArray) -> tuple[float, float]:
+def weigh(p: FloatArray, b: FloatArray, of_p: Profile, of_b: Profile) -> Evidence:
+    """Compare P with B, given their degrees on the rows that B touches."""
+    overlap, expected = float(p @ b), of_p.rows * of_p.mean * of_b.mean
+    covering = int(np.count_nonzero(p)) / of_b.touched
+    lift = overlap / expected if expected and of_b.gap else 1.0
+    return Evidence(
+        lift, _tails(overlap - expected, of_p, of_b), covering, abs(of_p.touched / of_p.rows - covering)
+    )
+
+
+def _tails(excess: float, p: Profile, b: Profile) -> tuple[float, float]:
     """Return the chances that shuffling P among the rows gives a Σ p·b as low as it is, and as high.
 
     The sum's first three moments over all shuffles are exact, and a gamma curve with them gives the tails.
     Half a step of the sum is held back, as it may take few values, and a skew away from a tail is ignored.
     """
-    if (n := len(p)) < 3 or np.ptp(p) * np.ptp(b) < TOLERANCE:
+    if (n := p.rows) < 3 or (step := p.gap * b.gap) < TOLERANCE:
         return 1.0, 1.0
-    step = _widest_gap(p) * _widest_gap(b)
-    p, b = p - p.mean(), b - b.mean()
-    excess, spread = float(p @ b), math.sqrt((p @ p) * (b @ b) / (n - 1))
-    skew = n * ((p * p) @ p) * ((b * b) @ b) / ((n - 1) * (n - 2) * spread**3)
+    spread = math.sqrt(p.squares * b.squares / (n - 1))
+    skew = n * p.cubes * b.cubes / ((n - 1) * (n - 2) * spread**3)
 
     def beyond(way: int) -> float:
         z = (way * excess - step / 2) / spread
@@ -59,10 +91,3 @@ def imprecision(meaning: Membership | Collection[Hashable], values: Any, name: H
     if not len(finite) or (low := float(finite.min())) == (high := float(finite.max())):
         return 1 - float((meaning(numbers) > 0).mean())
     return max(1 - sum(end - start for start, end in meaning.support(within=(low, high))) / (high - low), 0.0)
-
-
-def covering(p: FloatArray, b: FloatArray) -> tuple[float, float]:
-    """Return T3, the share of the rows that B touches which P touches too, and T4, its gap from P's own."""
-    touched = p > 0
-    covered = np.count_nonzero(touched & (b > 0)) / np.count_nonzero(b)
-    return float(covered), float(abs(np.count_nonzero(touched) / len(p) - covered))

@@ -19,8 +19,8 @@ from fuzzyquant.propositions._truth import Method, as_t_norm, truth
 from fuzzyquant.quantifiers import Quantifier, almost_all, most
 from fuzzyquant.quantifiers._quantifier import QuantifierLike, as_quantifier
 from fuzzyquant.summaries._columns import Table
-from fuzzyquant.summaries._pruning import Evidence, Finding, pruned
-from fuzzyquant.summaries._quality import covering, imprecision, lift, tails
+from fuzzyquant.summaries._pruning import Finding, pruned
+from fuzzyquant.summaries._quality import Evidence, Profile, imprecision, weigh
 from fuzzyquant.summaries._sentence import Summary, sentence
 from fuzzyquant.summaries._variable import LinguisticVariable
 
@@ -147,11 +147,12 @@ def _corrected(quantifiers: list[Quantifier], comparisons: int) -> Callable[[Fin
     # "Most" claims more overlap than chance gives, "few" less, and "about half" either.
     sides = [[int(way > 0) for way in q.membership._directions(*q._domain)] for q in quantifiers]
     tests = comparisons * len({side for each in sides for side in each})
-    return lambda found: (
-        min([1.0, *(tests * found.evidence.tails[side] for side in sides[found.quantifier])])
-        if found.qualifiers
-        else 1.0
-    )
+
+    def p_value(found: Finding) -> float:
+        tails = [found.evidence.tails[side] for side in sides[found.quantifier]]
+        return min(tests * min(tails), 1.0) if tails and found.qualifiers else 1.0
+
+    return p_value
 
 
 @dataclass
@@ -164,6 +165,10 @@ class _Search:
     norm: Connective
     min_truth: float
     min_focus: float
+
+    def __post_init__(self) -> None:
+        self._gapped = frozenset(np.flatnonzero(~self.known.all(axis=1)).tolist())
+        self._profiles: dict[tuple[int, frozenset[int]], Profile] = {}
 
     def _is_in_focus(self, count: float) -> bool:
         return count > 0 and count / self.degrees.shape[1] >= self.min_focus - TOLERANCE
@@ -207,7 +212,8 @@ class _Search:
             for term in np.flatnonzero(values >= self.min_truth - TOLERANCE).tolist():
                 support = float(both[term]) / size
                 if term not in evidence:
-                    evidence[term] = self._evidence(qualifiers, rows, b, first + term)
+                    of_p = self._profile(first + term, qualifiers)
+                    evidence[term] = weigh(p[term], b, of_p, Profile.of(b, of_p.rows))
                 yield Finding(
                     float(values[term]),
                     support,
@@ -218,13 +224,13 @@ class _Search:
                     evidence[term],
                 )
 
-    def _evidence(self, qualifiers: tuple[int, ...], rows: IntArray, b: FloatArray, term: int) -> Evidence:
-        """Compare B with P over the rows that have a value for both."""
-        whole, p = np.zeros(self.degrees.shape[1]), self.degrees[term]
-        whole[rows] = b
-        if not (known := self.known[[self.owners[each] for each in (term, *qualifiers)]].all(axis=0)).all():
-            whole, p = whole[known], p[known]
-        return Evidence(lift(p, whole) if qualifiers else 1.0, tails(p, whole), *covering(p, whole))
+    def _profile(self, term: int, qualifiers: tuple[int, ...]) -> Profile:
+        """Describe P over the rows that have a value for it and for every term of B."""
+        gapped = frozenset(self.owners[each] for each in (term, *qualifiers)) & self._gapped
+        if (term, gapped) not in self._profiles:
+            degrees = self.degrees[term][self.known[list(gapped)].all(axis=0)]
+            self._profiles[term, gapped] = Profile.of(degrees, len(degrees))
+        return self._profiles[term, gapped]
 
 
 def _read_quantifiers(quantifiers: Iterable[QuantifierLike] | QuantifierLike) -> list[Quantifier]:

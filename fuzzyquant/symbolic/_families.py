@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
+from numpy.typing import NDArray
 
 from fuzzyquant.membership import Membership
 from fuzzyquant.membership._custom import Custom
@@ -165,7 +166,7 @@ def _levels(quantifier: Quantifier, n: int) -> list[Any]:
     return [sympy.S.Zero, *inner, sympy.S.One]
 
 
-def owa_weights(quantifier: Quantifier, n: int) -> Any:
+def owa_weights(quantifier: Quantifier, n: int) -> NDArray[Any]:
     return np.array([after - before for before, after in pairwise(_levels(quantifier, n))], dtype=object)
 
 
