@@ -113,6 +113,8 @@ def aligned_rows(data: Any, table: Any, *, name: str) -> Any:
 
 def _element_labels(data: Any) -> list[Any] | None:
     """Return the labels of the last axis, be they names, numbers or dates."""
+    if isinstance(data, Mapping) and set(data) == set(range(len(data))):
+        return sorted(data)
     return data.keys().tolist() if hasattr(type(data), "iloc") else labels_of(data)
 
 
@@ -138,7 +140,8 @@ def matched(sets: Mapping[str, Any], *, chooser: str | None = None) -> list[Any]
         if getattr(data, "ndim", 0) == 2 and 1 not in (len(data), len(frames[0])):  # one row broadcasts
             data = aligned_rows(data, frames[0], name=name)
         if (places := _reordering(own, labels[leader], name)) is None:
-            found[name] = aligned(data, None, name=name)
+            by_column = isinstance(data, Mapping) or _fields_of(data)
+            found[name] = _elements_at(data, range(len(own)), own, name) if by_column else data
             continue
         if leader != chooser:
             _places(labels[leader], own, name=leader, entry="entry")

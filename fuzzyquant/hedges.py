@@ -1,4 +1,7 @@
-"""Hedges: words that sharpen or soften a membership function or a quantifier. Any power is ``q ** p``."""
+"""Hedges: words that sharpen or soften a membership function or a quantifier.
+
+A phrase or a plain function stands for a quantifier here too. Any power is ``q ** p``.
+"""
 
 from __future__ import annotations
 
@@ -12,13 +15,17 @@ __all__ = ["extremely", "intensify", "somewhat", "very"]
 _Term = TypeVar("_Term", bound=Expression)
 
 
-def _checked(term: _Term) -> _Term:
-    if not isinstance(term, Expression):
+def _checked(term: _Term | str) -> _Term:
+    if isinstance(term, Expression):
+        return term
+    if not (isinstance(term, str) or callable(term)):
         raise TypeError(f"A hedge applies to a membership function or a quantifier, not to {term!r}.")
-    return term
+    from fuzzyquant.quantifiers._quantifier import as_quantifier  # whose phrases use the hedges
+
+    return cast(_Term, as_quantifier(term))
 
 
-def very(term: _Term) -> _Term:
+def very(term: _Term | str) -> _Term:
     """Return the term with its degrees squared.
 
     >>> import fuzzyquant as fq
@@ -28,7 +35,7 @@ def very(term: _Term) -> _Term:
     return _checked(term) ** HEDGES["very"]
 
 
-def extremely(term: _Term) -> _Term:
+def extremely(term: _Term | str) -> _Term:
     """Return the term with its degrees cubed.
 
     >>> import fuzzyquant as fq
@@ -38,7 +45,7 @@ def extremely(term: _Term) -> _Term:
     return _checked(term) ** HEDGES["extremely"]
 
 
-def somewhat(term: _Term) -> _Term:
+def somewhat(term: _Term | str) -> _Term:
     """Return the term with the square roots of its degrees.
 
     >>> import fuzzyquant as fq
@@ -48,7 +55,7 @@ def somewhat(term: _Term) -> _Term:
     return _checked(term) ** HEDGES["somewhat"]
 
 
-def intensify(term: _Term) -> _Term:
+def intensify(term: _Term | str) -> _Term:
     """Return the term with more contrast: a degree μ becomes 2μ² up to 0.5, and 1 − 2(1 − μ)² above.
 
     >>> import fuzzyquant as fq

@@ -22,7 +22,8 @@ SHAPES = {
     "bell": fq.bell(5, 2, 3),
     "sigmoid": fq.sigmoid(5, 1.5),
 }
-NORMS = ["minimum", "product", "lukasiewicz", "hamacher", "yager", "drastic", "harmonic", "geometric"]
+NORMS = ["minimum", "product", "lukasiewicz", "hamacher", "einstein", "yager", "drastic", "nilpotent"]
+NORMS += ["harmonic", "geometric"]
 
 
 def save(ax, name):
@@ -45,7 +46,7 @@ def main():
     )
     save(fq.plot.proposition(fq.most, [1, 0.8, 0.7, 0.5, 0]), "quantifiers-proposition")
 
-    figure, axes = plt.subplots(2, 4, figsize=(9, 4.4), layout="constrained", sharex=True, sharey=True)
+    figure, axes = plt.subplots(2, 5, figsize=(10, 4.2), layout="constrained", sharex=True, sharey=True)
     a = np.linspace(0, 1, 101)
     for ax, name in zip(axes.flat, NORMS, strict=True):
         filled = ax.contourf(a, a, fq.conjunction(name)(a[:, None], a), np.linspace(0, 1, 11))

@@ -135,6 +135,12 @@ class Quantifier(Expression):
             _notation.code_join(self._code, other._code, connective),
         )
 
+    def __rand__(self, other: QuantifierLike) -> Quantifier:
+        return self._of_same_kind(other) & self
+
+    def __ror__(self, other: QuantifierLike) -> Quantifier:
+        return self._of_same_kind(other) | self
+
     def _raised(self, exponent: Parameter) -> Quantifier:
         name, code = _notation.phrase_power(self.name, exponent), _notation.code_power(self._code, exponent)
         return self._written(self.membership._raised(exponent), self.absolute, name, code)

@@ -186,6 +186,7 @@ def test_a_phrase_or_a_plain_function_stands_for_a_quantifier(word):
     p = [1, 0.5, 0, 0.5]
     assert fq.truth(word, p) == fq.owa(p, word) == fq.wowa(p, word, [1] * 4) == 0.5
     assert fq.choquet(p, fq.QuantifiedMeasure(word, [1] * 4)) == 0.5
-    assert (fq.most & word)(0.9) == 0.9
+    assert (fq.most & word)(0.9) == (word & fq.most)(0.9) == 0.9
+    assert fq.very(word)(0.5) == 0.25
     assert fq.most.implies(word).holds is False
     assert fq.truth_curves(p, word, word).confidence == pytest.approx(0.75)

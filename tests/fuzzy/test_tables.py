@@ -31,6 +31,7 @@ def test_two_series_go_by_their_labels(index):
     p = pd.Series([1, 0], index=index)
     assert fq.truth(fq.most, p, given=p[::-1]) == fq.wowa(p, fq.most, p[::-1]) == 1
     assert fq.SemiFuzzyQuantifier(lambda a, b: (a == b).all(-1))(p, p[::-1]) == 1
+    assert fq.truth(fq.most, dict(p), given=dict(p[::-1])) == fq.truth(fq.most, p, given=dict(p[::-1])) == 1
     assert fq.conjunction()(p, p[::-1]).tolist() == [1, 0]
     assert fq.truth(fq.most, p, given=[0, 1]) == 0
     assert fq.owa({"x": p, "y": p[::-1]}, [0, 1]).tolist() == [1, 0]
