@@ -16,6 +16,7 @@ from fuzzyquant.membership import Membership
 from fuzzyquant.membership._linear import slack
 from fuzzyquant.membership._tree import grid
 from fuzzyquant.norms import Connective
+from fuzzyquant.plot._layout import axes_or_new, inches, legend_above
 from fuzzyquant.propositions._sets import read_sets
 from fuzzyquant.propositions._truth import Method, as_t_norm, truth
 from fuzzyquant.propositions._zadeh import amount
@@ -33,6 +34,7 @@ _Term = TypeVar("_Term", bound=Expression)
 _STEPS = 128
 _VISIBLE_JUMP = 0.02
 _LEGEND_WIDTH = 30
+_NARROW = 3.5  # inches; a legend beside narrower axes would leave them no room
 # Curves often run together along 0 and 1, where dashes let the lower ones show.
 _DASHES = ["-", "--", "-.", ":"]
 
@@ -120,7 +122,7 @@ def proposition(
     ax.plot([x, x, low], [0, value, value], ":", color="0.3", linewidth=1)
     ax.plot(x, value, "D", color="black", zorder=4)
     by = "" if method == "zadeh" else f" by {getattr(method, '__name__', method)}"
-    ax.set_title(f"{ax.get_xlabel()} {x:.4g}, truth {value:.3g}{by}", parse_math=False)
+    ax.set_title(f"{ax.get_xlabel()} {x:.4g}, truth {value:.3g}{by}", parse_math=False, pad=6 + _legend(ax))
     return ax
 
 
@@ -159,10 +161,7 @@ def _range(curves: list[_Term], within: tuple[float, float] | None) -> tuple[flo
 
 
 def _draw(curves: list[tuple[str, _Term]], within: tuple[float, float], ax: Axes | None) -> Axes:
-    if ax is None:
-        import matplotlib.pyplot as plt
-
-        _, ax = plt.subplots(figsize=(7, 3.2), layout="constrained")
+    ax = axes_or_new(ax, 7, 3.2)
     for label, curve in curves:
         x = grid([curve._tree], *within, _STEPS)
         dots = []
@@ -184,7 +183,6 @@ def _draw(curves: list[tuple[str, _Term]], within: tuple[float, float], ax: Axes
             face = line.get_color() if filled else ax.get_facecolor()
             ax.plot(position, degree, "o", color=line.get_color(), markerfacecolor=face, markersize=5)
     ax.set_ylim(-0.05, 1.05)
-    ax.spines[["top", "right"]].set_visible(False)
     return ax
 
 
@@ -192,12 +190,15 @@ def _named_lines(ax: Axes) -> list[Any]:
     return [line for line in ax.lines if line.get_gid() == "curve"]
 
 
-def _legend(ax: Axes) -> None:
-    """Put the legend beside the curves, with each label as plain text."""
+def _legend(ax: Axes) -> float:
+    """Put a legend of plain text beside the curves, or above narrow ones. Return its height above them."""
     handles = list(dict.fromkeys([*_named_lines(ax), *ax.get_legend_handles_labels()[0]]))
+    if inches(ax)[0] < _NARROW:
+        return legend_above(ax, [(handle, str(handle.get_label())) for handle in handles])
     legend = ax.legend(
         handles, ["-"] * len(handles), loc="center left", bbox_to_anchor=(1, 0.5), frameon=False
     )
     for text, handle in zip(legend.get_texts(), handles, strict=True):
         text.set(text=textwrap.fill(str(handle.get_label()), _LEGEND_WIDTH, max_lines=3, placeholder=" …"))
         text.set_parse_math(False)
+    return 0

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from fuzzyquant import propositions
 from fuzzyquant._arrays import as_finite
 from fuzzyquant._notation import abridged, printable
+from fuzzyquant.plot._layout import axes_or_new, inches, legend_above, shortened
 from fuzzyquant.propositions import TruthCurves
 from fuzzyquant.propositions._curves import Conjunction
 from fuzzyquant.quantifiers import Quantifier, most
@@ -31,8 +32,7 @@ _GREEN, _SELECTED, _LEFT_OUT = "#009E73", "#9FCFBF", "#E6E6E6"
 _PARTS = ("coverage", "purity", "truth", "confidence", "chosen", "degrees")
 _LABELS = {"truth": "both", "chosen": "chosen r", "degrees": "degree"}
 _VARIED = ("coverage", "purity", "both")
-#: How many characters of small type fit across a narrow column, and across an inch.
-_LEGEND_CHARACTERS = 46
+#: How many characters of small type fit across an inch.
 _PER_INCH = 13
 _MOST_NAMED_RANKS = 40
 
@@ -83,7 +83,7 @@ def truth_curves(
         for each in named.values()
     )
     ticks = _element_names(first, names) if shared else []
-    ax = _axes(
+    ax = axes_or_new(
         ax, min(max(7.0, 0.3 * len(ticks)), 12), max(4.0, 3.4 + 0.05 * max(map(len, ticks), default=0))
     )
 
@@ -95,12 +95,15 @@ def truth_curves(
             entries += _draw_alone(ax, each, shown, words, looks)
     if "degrees" in shown and shared:
         taken = 0 if several else first.rank
-        style = {"width": 0.6, "color": [_SELECTED if r < taken else _LEFT_OUT for r in range(depth)]}
+        style = {
+            "width": 0.6 if depth <= _MOST_NAMED_RANKS else 1,
+            "color": [_SELECTED if r < taken else _LEFT_OUT for r in range(depth)],
+        }
         bars = ax.bar(np.arange(1, depth + 1), first.degrees, **(style | looks.get("degrees", {})))
         entries += [] if several else [(bars[0], words["degrees"])]
     ax.set(xlim=(0.5, depth + 0.5), ylim=(-0.03, 1.09), xlabel="rank r", ylabel="truth")
     _name_the_ranks(ax, ticks, 0 if several else int(first.rank))
-    rows = _legend(ax, entries)
+    rows = legend_above(ax, entries)
     if not several:
         chosen = f"r = {first.rank}" if first.rank else "nothing selected"
         ax.set_title(f"{chosen}, confidence {first.confidence:.2f}", pad=6 + rows, fontsize="medium")
@@ -161,7 +164,7 @@ def rank_by_parameter(
         ])
         for which in varied
     }  # fmt: skip
-    ax = _axes(ax, 7, 3.2)
+    ax = axes_or_new(ax, 7, 3.2)
     entries: list[tuple[Artist, str]] = []
     for place, (which, found) in enumerate(ranks.items()):
         heights = found.reshape(len(points), -1).mean(axis=1) if found.ndim > 1 else found
@@ -175,7 +178,7 @@ def rank_by_parameter(
     if found.ndim == 1:
         ax.set_ylim(min(map(min, ranks.values())) - 0.5, max(map(max, ranks.values())) + 0.5)
         ax.locator_params(axis="y", integer=True, min_n_ticks=1)
-    _legend(ax, entries)
+    legend_above(ax, entries)
     return ax
 
 
@@ -230,22 +233,7 @@ def _element_names(curves: TruthCurves, names: Sequence[Any] | None) -> list[str
         return []
     if len(known) <= curves.order.max():
         raise ValueError(f"There are {len(known)} names, but at least {curves.order.max() + 1} elements.")
-    return [_short(known[place], 28) for place in curves.order]
-
-
-def _short(name: object, limit: int) -> str:
-    text, half = printable(name), limit // 2
-    # Names from a hierarchy often differ only at the end.
-    return text if len(text) <= limit else f"{text[: half - 1]}…{text[-half:]}"
-
-
-def _axes(ax: Axes | None, width: float, height: float) -> Axes:
-    if ax is None:
-        import matplotlib.pyplot as plt
-
-        ax = plt.subplots(figsize=(width, height), layout="constrained")[1]
-    ax.spines[["top", "right"]].set_visible(False)
-    return ax
+    return [shortened(known[place], 28) for place in curves.order]
 
 
 def _look(place: int) -> dict[str, Any]:
@@ -314,7 +302,7 @@ def _draw_among(
     for kind, part in enumerate(lines):
         # With several lines for each curve, the marker tells the curve and the dashes tell the part.
         style = _look(place) | ({"linestyle": _DASHES[kind]} if len(lines) > 1 else {})
-        label = _short(title, 34) + f": {words.get(part, part)}" * (lines != ["truth"])
+        label = shortened(title, 34) + f": {words.get(part, part)}" * (lines != ["truth"])
         line: Any = _line(ax, ranks, getattr(curves, part), title, style, looks.get(part, {}), own)
         entries.append((line, label))
         colour = line.get_color()
@@ -328,8 +316,7 @@ def _draw_among(
 
 
 def _name_the_ranks(ax: Axes, names: list[str], rank: int) -> None:
-    figure: Any = ax.figure
-    width, height = ax.get_position().size * figure.bbox.size / figure.dpi
+    width, height = inches(ax)
     if not names or len(names) > min(_MOST_NAMED_RANKS, 7 * width):
         ax.locator_params(axis="x", integer=True, min_n_ticks=1)
         return
@@ -339,7 +326,7 @@ def _name_the_ranks(ax: Axes, names: list[str], rank: int) -> None:
     else:
         # Slanted names must not take the curves' room.
         limit = max(int(min(8 * height, 6 * width)) - 4, 6)
-        slanted = [f"{_short(name, limit)}  {r}" for r, name in enumerate(names, 1)]
+        slanted = [f"{shortened(name, limit)}  {r}" for r, name in enumerate(names, 1)]
         turn = 40 if len(names) <= 4 * width else 90
         ax.set_xticks(
             ranks, slanted, parse_math=False, rotation=turn, ha="right", rotation_mode="anchor",
@@ -348,24 +335,3 @@ def _name_the_ranks(ax: Axes, names: list[str], rank: int) -> None:
     ax.tick_params(axis="x", labelsize="small")
     for label in ax.get_xticklabels()[:rank]:
         label.set_fontweight("bold")
-
-
-def _legend(ax: Axes, entries: list[tuple[Artist, str]]) -> float:
-    """Put the legend above the axes, in as many columns as fit a narrow figure; return its height."""
-    if not entries:
-        return 0
-    texts = [_short(text, _LEGEND_CHARACTERS) for _, text in entries]
-
-    def fits(columns: int) -> bool:
-        widths = [max(map(len, column)) + 6 for column in np.array_split(np.array(texts), columns)]
-        return sum(widths) <= _LEGEND_CHARACTERS
-
-    columns = max(count for count in range(1, len(texts) + 1) if count == 1 or fits(count))
-    legend = ax.legend(
-        [handle for handle, _ in entries], ["-"] * len(texts), ncols=columns, loc="lower center",
-        bbox_to_anchor=(0.5, 1), frameon=False, fontsize="small", columnspacing=1, handletextpad=0.5,
-        labelspacing=0.25, borderpad=0, borderaxespad=0.3, markerscale=0.8,
-    )  # fmt: skip
-    for text, words in zip(legend.get_texts(), texts, strict=True):
-        text.set(text=words, parse_math=False)
-    return 1.3 * float(legend.get_texts()[0].get_fontsize()) * math.ceil(len(texts) / columns)

@@ -96,6 +96,7 @@ def test_several_curves_are_named_and_differ_without_colour():
     [
         lambda ax: fq.plot.truth_curves(fq.truth_curves(PAPER), names=["a long name " * 4] * 5, ax=ax),
         lambda ax: fq.plot.truth_curves(several(), ax=ax),
+        lambda ax: fq.plot.quantifiers("few", "most", "very most and not almost all", ax=ax),
         lambda ax: fq.plot.rank_by_parameter(PAPER, fq.power_quantifier, [0.5, 1, 2], ax=ax),
     ],
 )
