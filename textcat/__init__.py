@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 # Names load on first use, so that `textcat --help` does not wait for scikit-learn.
 _HOMES = {
+    "AuditedRow": "_audit",
     "Calibrator": "calibration",
     "Corpus": "corpus",
     "CorpusError": "errors",
@@ -20,19 +21,21 @@ _HOMES = {
     "ThresholdedClassifier": "thresholded",
     "TrainingReport": "_model.report",
     "Trial": "_model.report",
+    "audit": "_audit",
     "load": "categorizer",
     "read_corpus": "corpus",
 }
 
 __all__ = [
-    "Calibrator", "Corpus", "CorpusError", "Document", "Explanation", "GaussianWeighting", "ModelFileError",
-    "Prediction", "TextCategorizer", "TextClassifier", "TextcatError", "TextcatWarning",
-    "ThresholdedClassifier", "TrainingReport", "Trial", "data", "evaluation", "load", "plot", "read_corpus",
-    "thresholds",
+    "AuditedRow", "Calibrator", "Corpus", "CorpusError", "Document", "Explanation", "GaussianWeighting",
+    "ModelFileError", "Prediction", "TextCategorizer", "TextClassifier", "TextcatError", "TextcatWarning",
+    "ThresholdedClassifier", "TrainingReport", "Trial", "audit", "data", "evaluation", "load", "plot",
+    "read_corpus", "thresholds",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from textcat import data, evaluation, plot, thresholds
+    from textcat._audit import AuditedRow, audit
     from textcat._model.prediction import Prediction
     from textcat._model.report import TrainingReport, Trial
     from textcat.calibration import Calibrator

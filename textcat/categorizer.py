@@ -24,6 +24,7 @@ from textcat._model.recipe import Recipe
 from textcat._model.report import TrainingReport
 from textcat._text.encoder import Encoder
 from textcat._training import cluster
+from textcat._training.suggest import suggest
 from textcat._training.summary import Summary, summarize
 from textcat._training.train import Trained, first_recipe, train
 from textcat._training.update import update
@@ -325,6 +326,14 @@ class TextCategorizer(BaseEstimator):
             raise TextcatError(f"explain takes one text, not a {type(text).__name__}.")
         found = explain(self._fitted, next(each_text([text])))
         return replace(found, selection=reordered(found.selection, self._order))
+
+    def suggest(self, texts: Iterable[str] | Corpus, n: int = 100) -> list[int]:
+        """Return the indices of the n texts most worth labelling next.
+
+        Their labels are close to a tie, and they are spread over different kinds of text. Blanks, copies and
+        texts that the model was trained on are left out, so there may be fewer than n.
+        """
+        return suggest(self._fitted, each_text(texts), whole("n", n, 0, 2**31), _quiet)
 
     def telling_terms(self, n: int = 10) -> dict[str, list[str]]:
         """Return, for each category, the n words or word pairs that count most for it."""

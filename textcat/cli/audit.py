@@ -1,0 +1,58 @@
+"""``textcat audit``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from textcat.cli import _settings
+from textcat.cli._inputs import corpus_options, open_corpus
+from textcat.cli._outputs import Output, rows_options
+from textcat.cli._terminal import note, progress
+
+
+@click.command("audit")
+@click.argument("paths", metavar="CORPUS...", nargs=-1, required=True)
+@click.option("-n", type=click.IntRange(min=1), metavar="N", help="Write only the N most doubtful rows.")
+@rows_options
+@click.option("--scorer", default="auto", **_settings.choice(_settings.SCORERS, "By default the first of"))
+@_settings.training_options
+@_settings.jobs_option
+@corpus_options
+def command(
+    paths: tuple[str, ...],
+    n: int | None,
+    output: Output,
+    scorer: str,
+    jobs: int,
+    settings: dict[str, Any],
+    reading: dict[str, Any],
+) -> None:
+    """List the labelled rows, those most likely to be wrong first.
+
+    Each row is judged by a model that was trained without it. The output is that of predict, with the row's
+    given_labels, a doubt from 0 to 1, and the ids of any copies of the text that have other labels. Write a
+    workbook, correct it and tick its rows, and give it to textcat update.
+    """
+    import textcat
+
+    corpus = open_corpus(paths, reading)
+    with progress() as show:
+        found = textcat.audit(corpus, scorer=scorer, n_jobs=jobs, progress=show, **settings)
+    if disputed := sum(bool(each.conflicts) for each in found):
+        note(f"Note: {disputed:,} rows have a copy with other labels.")
+    documents = list(corpus._rows("required", keep_cells=output.is_table))
+    # The writers pass a document and its prediction to each extra field, so the record is found by the former.
+    audited = {id(documents[each.index]): each for each in found}
+    output.write(
+        ((documents[each.index], each.prediction) for each in found[:n]),
+        corpus._columns() if output.is_table else [],
+        categories=sorted({name for each in found for name in (*each.given_labels, *each.prediction.labels)}),
+        for_review=True,
+        extra={
+            "given_labels": lambda row, _: tuple(audited[id(row)].given_labels),
+            "doubt": lambda row, _: round(audited[id(row)].doubt, 6),
+            "conflicts": lambda row, _: tuple(str(documents[at].id) for at in audited[id(row)].conflicts),
+        },
+    )
