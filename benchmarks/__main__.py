@@ -6,8 +6,8 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-SPEED = ("quantifiers", "measures", "fitting", "cut", "text", "scale")
-QUALITY = ("accuracy", "strategies", "ensembles")
+SPEED = ("quantifiers", "measures", "fitting", "cut", "text", "scale", "encoder_speed")
+QUALITY = ("accuracy", "strategies", "ensembles", "meaning", "labelling")
 
 if __name__ == "__main__":
     names = sys.argv[1:] or SPEED

@@ -52,11 +52,8 @@ def _gaps(model: Model, scored: Scored) -> FloatArray:
     decider = model.decision.decider
     _, best = top_ranks(scored.degrees, decider.label_range[1] + 1)
     best = np.pad(best, ((0, 0), (0, 1)))
-    if decider.exactly_one:
-        gaps = best[:, 0] - best[:, 1]
-    else:
-        # Any of several labels is in doubt as far as its degree is near a half.
-        gaps = np.abs(2 * best - 1).min(axis=1)
+    # One label is in doubt by its lead, and any of several as far as its degree is near a half.
+    gaps = best[:, 0] - best[:, 1] if decider.exactly_one else np.abs(2 * best - 1).min(axis=1)
     # A text with no known word is a tie of all the labels, but often noise, so it does not go first.
     return np.where(scored.empty, 0.25, gaps)
 

@@ -43,7 +43,7 @@ def command(
     if disputed := sum(bool(each.conflicts) for each in found):
         note(f"Note: {disputed:,} rows have a copy with other labels.")
     documents = list(corpus._rows("required", keep_cells=output.is_table))
-    # The writers pass a document and its prediction to each extra field, so the record is found by the former.
+    # An extra field is given the document, by which it finds the record.
     audited = {id(documents[each.index]): each for each in found}
     output.write(
         ((documents[each.index], each.prediction) for each in found[:n]),
