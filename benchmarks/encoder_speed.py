@@ -33,9 +33,8 @@ def cores_and_memory() -> None:
     compare("Predict 2,000 short texts with minilm", rivals, repeats=3, memory=False)
     for n in (10_000, 100_000):
         predict(n, -1)
-        print(
-            f"  Peak memory after {n:,} more texts: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB"
-        )
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+        print(f"  Peak memory after {n:,} more texts: {peak:.0f} MB")
 
 
 def against_setfit() -> None:

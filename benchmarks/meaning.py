@@ -77,9 +77,8 @@ def no_examples() -> None:
     model = TextCategorizer(encoder=minilm(), categories=_BANKING).fit(*zip(*kept, strict=True))
     right = np.array([ours == theirs for ours, theirs in zip(model.predict(new), true, strict=True)])
     unseen = np.array([name in absent for (name,) in true])
-    print(
-        f"\nRight, of ten categories with no example: {right[unseen].mean():.3f}; of the others: {right[~unseen].mean():.3f}"
-    )
+    print(f"\nRight, of ten categories with no example: {right[unseen].mean():.3f}")
+    print(f"Right, of the others: {right[~unseen].mean():.3f}")
 
 
 def many_labels() -> None:

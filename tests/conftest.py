@@ -21,3 +21,17 @@ def shared():
             pytest.fail("the reference data in ../shared is missing")
         pytest.skip("needs the reference data in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    """The folder of the real encoder, which is downloaded the first time."""
+    from textcat import TextcatError
+    from textcat._text.encoder import Encoder
+
+    try:
+        return Encoder.of("minilm").given.tokenizer.parent
+    except TextcatError as error:
+        if os.environ.get("REQUIRE_ENCODER"):
+            raise
+        pytest.skip(f"needs the minilm encoder: {error}")

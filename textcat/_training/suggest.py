@@ -20,6 +20,7 @@ from textcat._util.types import FloatArray, IntArray
 _POOL = 10
 # Clustering takes time by texts times clusters.
 _MOST_PAIRS = 5e7
+_DEPTH = 10
 
 
 def suggest(model: Model, texts: Iterable[str], n: int, show: Callable[[str], None]) -> list[int]:
@@ -48,14 +49,15 @@ def suggest(model: Model, texts: Iterable[str], n: int, show: Callable[[str], No
 
 
 def _gaps(model: Model, scored: Scored) -> FloatArray:
-    """Return how far each text's labels are from changing."""
-    decider = model.decision.decider
-    _, best = top_ranks(scored.degrees, decider.label_range[1] + 1)
-    best = np.pad(best, ((0, 0), (0, 1)))
-    # One label is in doubt by its lead, and any of several as far as its degree is near a half.
-    gaps = best[:, 0] - best[:, 1] if decider.exactly_one else np.abs(2 * best - 1).min(axis=1)
-    # A text with no known word is a tie of all the labels, but often noise, so it does not go first.
-    return np.where(scored.empty, 0.25, gaps)
+    """Return a number for each text, the lower the nearer its labels are to a tie."""
+    _, best = top_ranks(scored.degrees, _DEPTH)
+    best = np.pad(best, ((0, 0), (0, 1))).clip(1e-9, 1 - 1e-9)
+    # A text with no known word ties all the labels, but is often noise, so it ranks as a mild doubt.
+    if model.decision.decider.exactly_one:
+        odds = best[:, :2] / (1 - best[:, :2])
+        return np.where(scored.empty, 0.5, np.log(odds[:, 0] / odds[:, 1]))
+    # Each of several labels is a tie of its own, between yes and no.
+    return -np.where(scored.empty, 0.25, (best * (1 - best)).sum(axis=1))
 
 
 def _one_of_each_kind(rows: list[Any], n: int, seed: int) -> IntArray:

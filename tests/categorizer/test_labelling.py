@@ -1,0 +1,86 @@
+"""Choosing texts to label, and checking labels."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+
+import textcat
+from tests.categorizer.corpora import Thesaurus, synonyms, topics, write_jsonl
+from textcat import TextCategorizer
+from textcat._decision import held_out
+
+
+def ties(first, second, n):
+    return [
+        f"w{first}x{i % 12} w{first}x{(i + 1) % 12} w{second}x{i % 12} w{second}x{(i + 1) % 12} z{i}"
+        for i in range(n)
+    ]
+
+
+@pytest.mark.parametrize("encoder", [None, Thesaurus()])
+def test_suggestions_are_near_ties_of_different_kinds(encoder):
+    known = topics(200, labels=(1, 1), categories=6)
+    model = TextCategorizer("linear", encoder=encoder, sources=encoder and ["meaning"]).fit(*known)
+    pool = (
+        ties(0, 1, 1) * 5
+        + ties(0, 1, 10)[1:]
+        + ties(2, 3, 10)
+        + ties(4, 5, 10)
+        + topics(200, labels=(1, 1), seed=1)[0]
+    )
+    chosen = [pool[place] for place in model.suggest(pool, n=3)]
+    assert all(" z" in text for text in chosen)
+    assert len({text[1] for text in chosen}) >= (3 if encoder else 2)
+    assert [pool[::-1][place] for place in model.suggest(pool[::-1], n=3)] == chosen
+    assert model.suggest(["", *known[0], "w1x1 w2x2", "W1x1  w2x2!"], n=5) == [201]
+
+
+def test_with_several_labels_the_doubtful_label_counts():
+    model = TextCategorizer("linear").fit(*topics(300, own=2))
+    pool = topics(100, own=4, common=0, seed=1)[0]
+    faint = ["w0x1 w1x1 w2x1 w3x1 common1 common2 common3 common4 common5 common6"]
+    assert model.suggest(pool[:9] + faint, n=10)[0] == 9
+
+
+@pytest.mark.parametrize(("scorer", "cells"), [("linear", 10**7), ("correlation", 10**7), ("linear", 400)])
+@pytest.mark.parametrize("labels", [(1, 1), (1, 2)])
+def test_changed_labels_come_first(scorer, cells, labels, monkeypatch):
+    monkeypatch.setattr(held_out, "_DENSE_CELLS", cells)
+    texts, true = topics(300, labels=labels)
+    given, changed = [None, *true[1:]], random.Random(0).sample(range(1, 300), 12)
+    for row in changed:
+        given[row] = [min({"c0", "c1", "c2", "c3"} - set(true[row]))]
+    found = textcat.audit(texts, given, scorer=scorer)
+    assert sorted(each.index for each in found) == list(range(1, 300))
+    assert len({each.index for each in found[:12]} & set(changed)) >= 11
+    assert sorted(found[0].prediction.labels) == true[found[0].index] != found[0].given_labels
+    assert np.all(np.diff([each.doubt for each in found]) <= 0)
+
+
+def test_the_odd_one_among_copies_is_doubted_and_the_others_are_named():
+    texts, labels = synonyms(60)
+    found = textcat.audit(
+        [*texts, "hm", "Hm.", "hm", "hm", ""],
+        [*labels, *["topic1"] * 3, "topic2", "topic1"],
+        encoder=Thesaurus(),
+    )
+    assert (found[0].index, found[0].conflicts, found[0].prediction.labels) == (63, [60, 61, 62], ["topic1"])
+    assert {each.index for each in found if each.conflicts} == {60, 61, 62, 63}
+
+
+def test_the_commands_write_rows_by_id(run):
+    texts, labels = topics(100, labels=(1, 1))
+    labels[7] = ["c0" if labels[7] != ["c0"] else "c1"]
+    write_jsonl("a.jsonl", texts, labels, [f"T{n}" for n in range(100)])
+    rows = list(map(json.loads, run("audit", "a.jsonl", "--scorer", "linear")[1].splitlines()))
+    assert (len(rows), rows[0]["id"], rows[0]["given_labels"]) == (100, "T7", labels[7])
+    assert run("audit", "a.jsonl", "-n", 5, "--scorer", "linear", "-o", "doubts.xlsx")[0] == 0
+    assert textcat.read_corpus("doubts.xlsx").ids[0] == "T7"
+
+    run("train", "a.jsonl", "-o", "m", "--scorer", "linear")
+    pool = topics(50, seed=1)[0]
+    write_jsonl("pool.jsonl", pool, [None] * 50, range(50))
+    rows = list(map(json.loads, run("suggest", "m", "pool.jsonl", "-n", 4)[1].splitlines()))
+    assert [row["id"] for row in rows] == textcat.load("m").suggest(pool, n=4)
