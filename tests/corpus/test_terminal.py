@@ -1,12 +1,17 @@
 """Users' text stays text on a terminal."""
 
 import json
+import signal
+import sys
+import time
 import unicodedata
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from textcat import cli
 from textcat._util.plain import printable
 from textcat.cli._terminal import note, print_json, print_table, say
 
@@ -31,3 +36,18 @@ def test_json_is_ascii_and_takes_numpy_values(capsys):
     out = capsys.readouterr().out
     assert out.isascii()
     assert json.loads(out) == {"café\x9b": [1, 2]}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_request_to_stop_that_arrives_in_a_finalizer_is_not_lost():
+    class Finalized:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    def work():
+        with cli._stopping_in_order():
+            Finalized()
+            time.sleep(20)
+
+    with pytest.raises(SystemExit, match="143"):
+        work()

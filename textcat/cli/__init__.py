@@ -7,7 +7,8 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NoReturn
@@ -67,15 +68,8 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # Being told to stop unwinds like Ctrl-C, so that no draft or spooled file stays behind.
-    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    handlers = {
-        number: signal.signal(number, lambda number, _: sys.exit(128 + number))
-        for number in stops
-        if signal.getsignal(number) != signal.SIG_IGN  # As under nohup.
-    }
     try:
-        with warnings.catch_warnings():
+        with _stopping_in_order(), warnings.catch_warnings():
             warnings.simplefilter("default", TextcatWarning)
             warnings.showwarning = _show_warning
             app.main(args, prog_name="textcat")
@@ -88,10 +82,40 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
             _discard_output()
     except MemoryError:
         note("Error: out of memory. Try fewer documents, or fewer --jobs.")
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
     sys.exit(1)
+
+
+@contextmanager
+def _stopping_in_order() -> Iterator[None]:
+    """Unwind like Ctrl-C on being told to stop, so that no draft or spooled file stays behind."""
+    before: dict[int, Any] = {}
+    report = sys.unraisablehook
+
+    def raise_again(lost: Any) -> None:
+        # Python drops an exception raised in a finalizer, and a long collection often ends in one.
+        error = lost.exc_value
+        if sys.platform == "win32" or not isinstance(error, KeyboardInterrupt | SystemExit):
+            report(lost)
+            return
+
+        def ring(*_: object) -> None:
+            raise error
+
+        before.setdefault(signal.SIGALRM, signal.signal(signal.SIGALRM, ring))
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+
+    for number in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
+        if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            before[number] = signal.signal(number, lambda number, _: sys.exit(128 + number))
+    sys.unraisablehook = raise_again
+    try:
+        yield
+    finally:
+        sys.unraisablehook = report
+        if sys.platform != "win32" and signal.SIGALRM in before:
+            signal.alarm(0)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
