@@ -28,7 +28,7 @@ wheel:
 oldest: .venv/has-base
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv venv --clear --python $(PYTHON) .venv/oldest
-	$(BIN)/uv pip install --python .venv/oldest --resolution lowest-direct --editable '.[parquet,dask,test]'
+	$(BIN)/uv pip install --python .venv/oldest --resolution lowest-direct --editable '.[parquet,dask,encoder,serve,test]'
 	OMP_NUM_THREADS=1 .venv/oldest/bin/python -m pytest --numprocesses auto --dist loadfile
 
 bench: .venv/has-base
@@ -50,5 +50,5 @@ venv:
 	touch $@
 
 .venv/has-%: pyproject.toml | venv
-	$(INSTALL) '.[parquet,dask,test,$*]'
+	$(INSTALL) '.[parquet,dask,encoder,serve,test,$*]'
 	touch $@

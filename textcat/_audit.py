@@ -24,6 +24,8 @@ from textcat.corpus import Corpus, Example, each_text, label_sets
 from textcat.errors import TextcatError
 
 _MOST_COPIES_NAMED = 10
+# With few rows, a model of nine tenths of them judges markedly better than one of two thirds.
+_FEW_ROWS, _FOLDS = 5000, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +40,7 @@ class AuditedRow:
     prediction : Prediction
         What the model would say. It needs review where its labels are not the given ones.
     doubt : float
-        From 0 to 1. It is the mean of how likely the best missing label is to apply, and how likely the
-        weakest given one is not to. Above a half, the model prefers a missing label to a given one.
+        From 0 to 1: how likely the model finds it that the given labels are not exactly right.
     conflicts : list of int
         The places of up to ten copies of the text that have other labels.
     """
@@ -75,7 +76,9 @@ def audit(
     sets = label_sets(texts.labels if isinstance(texts, Corpus) and labels is None else labels, len(contents))
     places = [place for place, names in enumerate(sets) if names is not None]
     rows = [(contents[place], sets[place] or ()) for place in places]
-    trained = train(lambda work: work(rows), checked, show)
+    trained = train(
+        lambda work: work(rows), checked, show, n_folds=_FOLDS if len(rows) <= _FEW_ROWS else None
+    )
     if trained.held is None:
         raise TextcatError("There are no labelled texts to audit.")
     categories, spelt = trained.model.categories, respeller(trained.model.classes)
@@ -99,9 +102,7 @@ def audit(
                 differing = (places[other] for other in members if rows[other][1] != rows[row][1])
                 unanimous = (votes == given[place] * len(members)).all()
                 conflicts.append([] if unanimous else list(islice(differing, _MOST_COPIES_NAMED)))
-            doubts = (
-                said.max(axis=1, where=~given, initial=0) + 1 - said.min(axis=1, where=given, initial=1)
-            ) / 2
+            doubts = 1 - trained.model.decision.decider.likelihood(said, given)
             for place, (row, prediction) in enumerate(
                 zip(own, _predictions(trained.model, said), strict=True)
             ):

@@ -140,7 +140,7 @@ class Blurred:
 
     def encode(self, texts):
         numbers = [[int(text[-1]), 0] if text in NAMES else list(map(int, text.split())) for text in texts]
-        return [np.eye(24)[k] + np.random.default_rng([k, i]).normal(0, 0.25, 24) for k, i in numbers]
+        return [np.eye(24)[k] + np.random.default_rng([k, i]).normal(0, 0.3, 24) for k, i in numbers]
 
 
 @pytest.mark.filterwarnings("ignore::textcat.TextcatWarning")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,11 +35,18 @@ class Network:
         self._pooling, self._window = files.pooling, files.window
         try:
             self._session = onnxruntime.InferenceSession(files.network, options, ["CPUExecutionProvider"])
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(files.tokenizer)).compile()
+            tokenizer: Any = tokenizers.Tokenizer.from_file(str(files.tokenizer))
         # Both libraries raise the bare class.
         except Exception as error:
             raise TextcatError(f"The encoder {files.name} cannot be opened: {error}") from None
-        self._truncation = tokenizers.Truncation(files.window)
+        # tokenizers changed its interface at 1.0, and transformers still installs the earlier one.
+        if hasattr(tokenizer, "compile"):
+            cut = tokenizers.Truncation(files.window)
+            self._tokenize = partial(tokenizer.compile().encode_batch, padding=None, truncation=cut)
+        else:
+            tokenizer.no_padding()
+            tokenizer.enable_truncation(files.window)
+            self._tokenize = tokenizer.encode_batch
         self._inputs = [each.name for each in self._session.get_inputs()]
         outputs = [each.name for each in self._session.get_outputs()]
         self._output = _POOLED if _POOLED in outputs else outputs[0]
@@ -52,8 +60,7 @@ class Network:
         most = self._window * _CHARACTERS_PER_TOKEN
         # The tokenizer refuses lone surrogates.
         openings = [text.strip()[:most].encode(errors="replace").decode() for text in texts]
-        encoded = self._tokenizer.encode_batch(openings, padding=None, truncation=self._truncation)
-        tokens = [each.ids or [0] for each in encoded]
+        tokens = [each.ids or [0] for each in self._tokenize(openings)]
         # Texts of one length need no padding, so nothing of a batch reaches a text's vector.
         by_length = defaultdict(list)
         for row, ids in enumerate(tokens):

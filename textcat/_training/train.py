@@ -61,6 +61,7 @@ def train(
     unlabelled: Iterable[str] = (),
     pool: Pool | None = None,
     vectors: Mapping[str, Vectors] | None = None,
+    n_folds: int | None = None,
 ) -> Trained:
     """A cluster gives its own ``pool``, and the ``vectors`` of the texts that its workers have encoded."""
     recipe, n_jobs = first_recipe(settings), settings["n_jobs"]
@@ -84,9 +85,9 @@ def train(
         if recipe.streams:
             summary = summarize(examples, recipe.text, recipe.seed, n_jobs, show)
             return from_summary(summary, recipe, show, trials, settings)
-        if validation is None or len(validation.table.keys) < len(examples):
+        if validation is None or n_folds or len(validation.table.keys) < len(examples):
             table = examples.table(recipe.text, every_pair=recipe.rule.counted)
-            validation = CrossValidation(table, recipe.rule, recipe.seed, pool)
+            validation = CrossValidation(table, recipe.rule, recipe.seed, pool, n_folds)
         table = _with_meaning(validation.table, examples, recipe, show, vectors)
         chosen = sources.choose(_held_out(validation, table, recipe, show), recipe, examples, show)
         fitted = {}
