@@ -18,12 +18,13 @@ from textcat._model.model import Model, Scored
 from textcat._model.prediction import Prediction
 from textcat._sources.documents import Documents
 from textcat._training.train import Trained, train
-from textcat._util.types import FloatArray
+from textcat._util.types import BoolArray, FloatArray
 from textcat.categorizer import TextCategorizer
 from textcat.corpus import Corpus, Example, each_text, label_sets
 from textcat.errors import TextcatError
 
 _MOST_COPIES_NAMED = 10
+_DISAGREES = "other labels are given"
 # With few rows, a model of nine tenths of them judges markedly better than one of two thirds.
 _FEW_ROWS, _FOLDS = 5000, 10
 
@@ -76,46 +77,51 @@ def audit(
     sets = label_sets(texts.labels if isinstance(texts, Corpus) and labels is None else labels, len(contents))
     places = [place for place, names in enumerate(sets) if names is not None]
     rows = [(contents[place], sets[place] or ()) for place in places]
-    trained = train(
-        lambda work: work(rows), checked, show, n_folds=_FOLDS if len(rows) <= _FEW_ROWS else None
-    )
+    n_folds = _FOLDS if len(rows) <= _FEW_ROWS else None
+    trained = train(lambda work: work(rows), checked, show, n_folds=n_folds)
     if trained.held is None:
         raise TextcatError("There are no labelled texts to audit.")
-    categories, spelt = trained.model.categories, respeller(trained.model.classes)
-    Y = categories.indicator([categories.closed(spelt(names)) for _, names in rows])
-    copies, with_text = defaultdict(list), defaultdict(list)
-    for row, (text, _) in enumerate(rows):
-        copies[phrase_key(text)].append(row)
-        with_text[text].append(row)
-    groups = {key: (members, Y[members].sum(axis=0)) for key, members in copies.items() if len(members) > 1}
-
-    found = []
-    for block, degrees in _out_of_fold(trained, rows, checked, show):
-        at = [(place, row) for place, text in enumerate(block) for row in with_text.pop(text, ())]
-        for part in row_blocks(len(at), len(categories)):
-            within, own = map(list, zip(*at[part], strict=True))
-            given, said, conflicts = Y[own].toarray(), degrees[within], []
-            for place, row in enumerate(own):
-                members, votes = groups.get(phrase_key(rows[row][0]), ([row], given[place]))
-                # As in prediction, each other copy counts as much as the model.
-                said[place] = (said[place] + votes - given[place]) / len(members)
-                differing = (places[other] for other in members if rows[other][1] != rows[row][1])
-                unanimous = (votes == given[place] * len(members)).all()
-                conflicts.append([] if unanimous else list(islice(differing, _MOST_COPIES_NAMED)))
-            doubts = 1 - trained.model.decision.decider.likelihood(said, given)
-            for place, (row, prediction) in enumerate(
-                zip(own, _predictions(trained.model, said), strict=True)
-            ):
-                if set(prediction.labels) != set(categories.array[given[place]]):
-                    prediction = replace(
-                        prediction, needs_review=True, review_reason="other labels are given"
-                    )
-                found.append(
-                    AuditedRow(
-                        places[row], list(rows[row][1]), prediction, float(doubts[place]), conflicts[place]
-                    )
-                )
+    auditor = _Auditor(trained.model, rows, places)
+    found = [each for block in _out_of_fold(trained, rows, checked, show) for each in auditor.judge(*block)]
     return sorted(found, key=lambda each: (-each.doubt, each.index))
+
+
+class _Auditor:
+    """Holds the labelled rows, and which of them are copies."""
+
+    def __init__(self, model: Model, rows: Sequence[Example], places: Sequence[int]) -> None:
+        self._model, self._rows, self._places = model, rows, places
+        categories, spelt = model.categories, respeller(model.classes)
+        self._Y = categories.indicator([categories.closed(spelt(names)) for _, names in rows])
+        copies, self._waiting = defaultdict(list), defaultdict(list)
+        for row, (text, _) in enumerate(rows):
+            copies[phrase_key(text)].append(row)
+            self._waiting[text].append(row)
+        groups = [(members, self._Y[members].sum(axis=0)) for members in copies.values() if len(members) > 1]
+        self._copies = {row: group for group in groups for row in group[0]}
+
+    def judge(self, texts: Sequence[str], degrees: FloatArray) -> Iterator[AuditedRow]:
+        """Yield a record for each row that has one of the texts, unless it has had one."""
+        pairs = [(at, row) for at, text in enumerate(texts) for row in self._waiting.pop(text, ())]
+        for part in row_blocks(len(pairs), degrees.shape[1]):
+            within, rows = map(list, zip(*pairs[part], strict=True))
+            given, said = self._Y[rows].toarray(), degrees[within]
+            conflicts = [self._consult_copies(*each) for each in zip(rows, given, said, strict=True)]
+            doubts = (1 - self._model.decision.decider.likelihood(said, given)).tolist()
+            for at, prediction in enumerate(_predictions(self._model, said)):
+                if set(prediction.labels) != set(self._model.classes[given[at]]):
+                    prediction = replace(prediction, needs_review=True, review_reason=_DISAGREES)
+                place, labels = self._places[rows[at]], list(self._rows[rows[at]][1])
+                yield AuditedRow(place, labels, prediction, doubts[at], conflicts[at])
+
+    def _consult_copies(self, row: int, given: BoolArray, degrees: FloatArray) -> list[int]:
+        """Let each other copy count as much as the model, in place, and return some that differ."""
+        members, votes = self._copies.get(row, ([row], given.astype(int)))
+        degrees[:] = (degrees + votes - given) / len(members)
+        if (votes == given * len(members)).all():
+            return []
+        differing = (self._places[each] for each in members if self._rows[each][1] != self._rows[row][1])
+        return list(islice(differing, _MOST_COPIES_NAMED))
 
 
 def _predictions(model: Model, degrees: FloatArray) -> Iterator[Prediction]:

@@ -66,6 +66,8 @@ def test_the_odd_one_among_copies_is_doubted_and_the_others_are_named():
         [*labels, *["topic1"] * 3, "topic2", "topic1"],
         encoder=Thesaurus(),
     )
+    # Nothing speaks for the label of a lone blank.
+    assert found.pop(0).index == 64
     assert (found[0].index, found[0].conflicts, found[0].prediction.labels) == (63, [60, 61, 62], ["topic1"])
     assert {each.index for each in found if each.conflicts} == {60, 61, 62, 63}
 
