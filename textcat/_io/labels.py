@@ -199,7 +199,9 @@ class LabelReader:
 
     def _object(self, cell: dict[Any, Any]) -> Labels:
         """Return the labels of ``{"name": "a"}``, of ``{"choices": ["a"]}`` or of ``{"a": 1, "b": 0}``."""
-        names = (cell.get(key) for key in ("name", "label", "title", "value"))
+        names = (
+            cell.get(key) for key in ("name", "label", "title", "displayName", "category", "tag", "value")
+        )
         if (
             name := next((each for each in names if type(each) is str and not each.isdigit()), None)
         ) is not None:
