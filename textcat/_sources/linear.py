@@ -19,7 +19,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from textcat._sources import liblinear, negatives
 from textcat._sources.documents import Table
 from textcat._sources.negatives import Negatives
-from textcat._sources.weights import DocumentWeighting, TermWeights, entry_rows
+from textcat._sources.weights import DocumentWeighting, TermWeights, entry_rows, with_data
 from textcat._util.checks import positive
 from textcat._util.pool import Pool, chunks
 from textcat._util.types import FloatArray, IntArray, Sparse
@@ -35,7 +35,9 @@ _QUERY_TERMS = 40
 # Categories that are prepared and scored together, and the entries at which such a group is full.
 _GROUP, _GROUP_ENTRIES = 32, 1_000_000
 # A call of the solver costs more than a small problem does, but a larger batch leaves the cache.
-_BATCH_ENTRIES = 40_000
+_BATCH_ENTRIES = 100_000
+# What the solver keeps for a row, counted in entries.
+_ENTRIES_A_ROW = 16
 # Entries to solve, below which starting processes costs more than it saves.
 _WORTH_PROCESSES = 4e6
 
@@ -127,7 +129,8 @@ class _Trainer:
 
     @cached_property
     def _documents(self) -> Sparse:
-        return self.rows[: self.n].astype(np.float32)
+        documents = self.rows[: self.n]
+        return with_data(documents, documents.data.astype(np.float32))
 
     @cached_property
     def _by_term(self) -> Sparse:
@@ -161,7 +164,8 @@ class _Trainer:
         vectors, keys = self._stack(positives)
         rows, real = np.concatenate(positives)[entry_rows(vectors)], vectors.indices < width - 1
         rows, values = rows[real], vectors.data[real]
-        keys, places = np.unique(keys[real], return_inverse=True)
+        keys, places = _distinct(real_keys := keys[real], len(numbers) * width)
+        places = places.take(real_keys).astype(np.intp)
         (owners, terms), copies = np.divmod(keys, width), self.copies[rows] * (rows < self.n)
         sizes = np.array([self.copies[own].sum() for own in members])
         shares = sizes / max(self.copies[: self.n].sum(), 1)
@@ -218,7 +222,7 @@ class _Trainer:
 
     def _solve(self, problems: list[tuple[_Category, Negatives]]) -> Iterator[_Machine]:
         """Problems that share no column keep their own optima, so small ones are solved as blocks of one."""
-        width, length = self.rows.shape[1], self.rows.nnz // self.rows.shape[0]
+        width, length = self.rows.shape[1], self.rows.nnz // self.rows.shape[0] + _ENTRIES_A_ROW
         for batch in chunks(
             problems,
             lambda problem: length * (len(problem[0].positives) + len(problem[1].rows)),
@@ -229,10 +233,7 @@ class _Trainer:
             rows = [np.concatenate([category.positives, chosen.rows]) for category, chosen in batch]
             vectors, keys = self._stack(rows)
             # Each problem gets a column for only the terms that its rows hold.
-            held, places = np.zeros(len(batch) * width, bool), np.empty(len(batch) * width, np.int32)
-            held[keys] = True
-            used = np.flatnonzero(held)
-            places[used] = np.arange(len(used))
+            used, places = _distinct(keys, len(batch) * width)
             owners, terms = np.divmod(used, width)
             shares, means = np.array([(each.share, each.telling) for each in group]).T[:, owners]
             stretch = _stretch(_telling(0.0, self.with_term[terms], shares), means)
@@ -260,6 +261,15 @@ class _Trainer:
         vectors = self.rows[np.concatenate(rows)]
         entries = np.diff(vectors.indptr[np.cumsum([0, *map(len, rows)])])
         return vectors, (np.arange(len(rows)) * vectors.shape[1]).repeat(entries) + vectors.indices
+
+
+def _distinct(keys: IntArray, bound: int) -> tuple[IntArray, IntArray]:
+    """Return the distinct keys in order, and a table of their places. It is quicker than sorting."""
+    held, places = np.zeros(bound, bool), np.empty(bound, np.int32)
+    held[keys] = True
+    used = np.flatnonzero(held)
+    places[used] = np.arange(len(used))
+    return used, places
 
 
 def _telling(inside: FloatArray | float, with_term: FloatArray, share: FloatArray) -> FloatArray:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -24,7 +25,10 @@ _DENSE_CELLS = 2**23
 
 def with_data(pattern: Sparse, data: Any) -> Sparse:
     """Return a matrix with the same entries as another and new values."""
-    return csr_array((data, pattern.indices, pattern.indptr), shape=pattern.shape)
+    # The constructor's checks take as long as scoring one text does.
+    matrix = copy(pattern)
+    matrix.data = data
+    return matrix
 
 
 def entry_rows(matrix: Sparse) -> Any:

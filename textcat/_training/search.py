@@ -11,7 +11,9 @@ import numpy as np
 from textcat._decision.held_out import HeldOut
 from textcat._model.recipe import Recipe, Settings
 from textcat._model.report import Trial
+from textcat._sources.documents import Table
 from textcat._sources.weightings import MIN_EXPRESSIVENESS
+from textcat._text.options import TextOptions
 from textcat._training.examples import Examples
 from textcat._training.held_out import CrossValidation
 from textcat._training.tune_cut import Judge, noise
@@ -22,7 +24,7 @@ from textcat._util.types import IntArray
 SAMPLE_SIZES, _BUDGET = (6_000, 24_000), 1.5e8
 # Further categories are rare ones, whose shortlists do not grow with the sample.
 _DEAR_CATEGORIES = 100
-_HELD_OUT = 2_500
+_HELD_OUT, _EASY = 2_500, 0.75
 # A fold of this many documents is enough to drop a trial that is losing.
 _TELLING_FOLD = 500
 # Past the second number of categories, the linear scorer is tuned on a sample of about the first.
@@ -47,6 +49,7 @@ class Search:
         table, (few, many) = examples.table(start.text), SAMPLED_CATEGORIES
         work = table.X.nnz * min(len(examples.categories), _DEAR_CATEGORIES) / len(examples)
         self._size = int(min(max(_BUDGET / work, SAMPLE_SIZES[0]), SAMPLE_SIZES[1], len(examples)))
+        self._tables: dict[TextOptions, Table] = {}
         self._columns: IntArray | None = None
         if len(examples.categories) > many and not start.rule.counted:
             self._columns = _by_size(table.Y[: self._size].sum(axis=0), few)
@@ -100,7 +103,8 @@ class Search:
 
     def _tune_cost(self, best: Outcome) -> Outcome:
         start = best
-        for factor in (1 / _COST_STEP, _COST_STEP):
+        # Categories that are easy to tell apart tend to want a higher cost, so that is then tried first.
+        for factor in sorted((1 / _COST_STEP, _COST_STEP), reverse=best.f1 > _EASY):
             for _ in range(2):
                 last, best = best, self._vary(best, "cost", round(best.recipe.settings()["cost"] * factor, 3))
                 # Gains shrink from step to step, so a small one is the last.
@@ -156,7 +160,12 @@ class Search:
     def _validation(self, recipe: Recipe) -> CrossValidation:
         number = len(self._tried) + 1
         self._show(f"Trial {number} of about {max(number, self._expected)}: {recipe.describe_scorer()}")
-        table = self._examples.table(recipe.text, self._size, every_pair=recipe.rule.counted)
+        text = recipe.text
+        table = self._tables.get(text) or self._examples.table(
+            text, self._size, every_pair=recipe.rule.counted
+        )
+        if not text.word_pairs:
+            self._tables[text] = table
         if self._columns is not None and (hints := table.hints) is not None:
             hints = hints._replace(names=hints.names[self._columns])
             table = replace(table, Y=table.Y[:, self._columns], hints=hints)

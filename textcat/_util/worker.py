@@ -44,6 +44,12 @@ class Worker:
         assert self._process.stdin is not None
         assert self._process.stdout is not None
         self._requests, self._answers = self._process.stdin, self._process.stdout
+        with suppress(ImportError, OSError):
+            from fcntl import F_SETPIPE_SZ, fcntl
+
+            # Where a pipe can hold a whole message, neither side waits for the other's interpreter lock.
+            for pipe in (self._requests, self._answers):
+                fcntl(pipe, F_SETPIPE_SZ, 2**20)
         self._writer, self._reader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._pending: list[Future[Any]] = []
         self._taken: Future[Any] = Future()
