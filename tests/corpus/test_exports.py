@@ -112,6 +112,13 @@ SHAPES = {
     ),
     "choices": ("a.jsonl", jsonl([{"text": "x", "accept": ["a"], "answer": "accept"}]), {}, A),
     "repeats that pandas renamed": ("a.csv", "text,Labels,Labels.1\nx,a,b\n", {}, AB),
+    "a setting that ends in label": (
+        "a.jsonl",
+        jsonl([{"text": "x", "multi_label": False, "annotation": "a"}]),
+        {},
+        A,
+    ),
+    "another key for the name": ("a.jsonl", jsonl([{"text": "x", "classes": [{"category": "a"}]}]), {}, A),
     "intents": ("a.jsonl", jsonl([{"text": "x", "intents": ["a"]}]), {}, A),
     "cat_1": ("a.csv", "text,cat_1,cat_2\nx,a,b\n", {}, AB),
     "rows in an object": (

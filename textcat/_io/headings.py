@@ -28,24 +28,12 @@ _TEXT = {
 _LABELS = {**dict.fromkeys(_CLASSES.split(), USUAL), **dict.fromkeys(("label", "labels"), FIRST)}
 # No hints for ids: rows that share a "customer id" must not replace each other.
 _ID = {**dict.fromkeys(_IDS.split(), USUAL), "id": FIRST}
-_GUESSED = frozenset(("predicted", "pred", "prediction", "suggested", "num", "n", "has"))
+_GUESSED = frozenset(("predicted", "pred", "prediction", "suggested", "num", "n", "has", "multi"))
 _PAIR_NAMES = ("label", "name", "category", "id", "_id")
 _PAIR_SCORES = ("score", "probability", "_score")
 # Names that are taken for labels only where a table has nothing likelier.
-_LAST_RESORTS = frozenset(
-    [
-        "accept",
-        "choice",
-        "choices",
-        "sentiment",
-        "emotion",
-        "emotions",
-        "theme",
-        "themes",
-        "reason",
-        "reasons",
-    ]
-)
+_RARER = "accept annotation choice choices sentiment emotion emotions theme themes reason reasons"
+_LAST_RESORTS = frozenset(_RARER.split())
 SCORE_FIELDS = ("scores", "probabilities", "probs", "logits", "predictions", "hits", "results")
 _REVIEW_COLUMN = re.compile(r"review_reason|checked|guess|(?:candidate|degree)_\d+")
 _LONGEST_NAME = 200
