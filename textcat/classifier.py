@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -11,10 +12,11 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from textcat._io.categories_file import read_categories
 from textcat._util.targets import as_targets
 from textcat._util.types import FloatArray
 from textcat.categorizer import TextCategorizer
-from textcat.errors import TextcatError
+from textcat.errors import TextcatError, TextcatWarning
 
 __all__ = ["TextClassifier"]
 
@@ -27,7 +29,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     [7, 12]
 
     It takes the parameters of `TextCategorizer`. ``y`` is a string or an integer for each text, or a 0/1
-    matrix with a column for each category.
+    matrix with a column for each category. With ``categories``, the numbers from 0 stand for those
+    categories in sorted order, and only those in ``y`` are predicted.
 
     Attributes
     ----------
@@ -47,6 +50,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         target = _checked(y)
         indicator, classes, multilabel = as_targets(target)
         names = _names(getattr(y, "columns", classes) if multilabel else classes)
+        if self.categories is not None:
+            names = _as_listed(names, read_categories(self.categories).names)
         labels = [[names[column] for column in row] for row in indicator.tolil().rows]
         self.categorizer_ = TextCategorizer(**self.get_params(deep=False)).fit(_texts(X), labels)
         self.classes_ = np.array([[0, 1], [0, 1]]) if multilabel and len(classes) == 2 else classes
@@ -115,7 +120,22 @@ def _checked(y: Any) -> Any:
     return check_array(y, accept_sparse=True, ensure_2d=False, dtype=None, input_name="y")
 
 
-def _names(labels: Sequence[Any]) -> list[str]:
+def _as_listed(names: list[str], listed: list[str]) -> list[str]:
+    """Read numbers as places among the sorted categories, as scikit-learn's encoders number labels."""
+    places = {str(place): name for place, name in enumerate(listed)}
+    if set(names) <= set(listed) or not set(names) <= set(places):
+        return names
+    if len(names) < len(listed):
+        warnings.warn(
+            f"y has {len(names)} of the {len(listed)} categories. Its numbers are read as places among all "
+            f"of them in sorted order, so that {names[-1]} is {places[names[-1]]!r}.",
+            TextcatWarning,
+            stacklevel=3,
+        )
+    return [places[name] for name in names]
+
+
+def _names(labels: Iterable[Any]) -> list[str]:
     """Name the categories after the labels, whose words count as evidence, and keep them all distinct."""
     names = [str(label) for label in labels]
     if len(set(names)) < len(names):

@@ -127,6 +127,14 @@ def test_cross_val_predict_orders_the_columns_even_where_a_fold_lacks_a_class():
     assert accuracy_score(y, np.unique(y)[degrees.argmax(axis=1)]) > 0.9
 
 
+def test_numbers_stand_for_the_listed_categories_in_sorted_order():
+    model = quick().set_params(categories={"wheat": "a grain", "oil": "a fuel"})
+    assert model.fit(TEXTS, (NUMBERS > 5) * 1).predict(TEXTS[-1:]).tolist() == [1]
+    assert model.categorizer_.predict(TEXTS[-1:]) == [["wheat"]]
+    with pytest.warns(textcat.TextcatWarning, match="1 is 'tea'"):
+        model.set_params(categories=["wheat", "oil", "tea"]).fit(TEXTS, (NUMBERS > 5) * 1)
+
+
 def test_a_search_over_a_pipeline_routes_metadata():
     frame = pd.DataFrame({"body": TEXTS, "age": 3})
     pipeline = make_pipeline(ColumnTransformer([("text", "passthrough", ["body"])]), quick())

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+
 import click
 
 from textcat.cli._figures import print_figures
@@ -41,4 +44,12 @@ def command(plot: str) -> None:
         say(f"\n> {text}\n{explanation}")
     say()
     save_plot(plot, lambda: textcat.plot.truth_curves(explanations[1].selection))
-    say("Next: textcat train YOUR_FILE -o my.model")
+    say('\nTo try texts of your own in a browser, with the serve extra (pip install ".[serve]"), run:')
+    say(f"  textcat train {_quoted(str(path))} -o sample.model")
+    say("  textcat serve sample.model")
+    say("and open http://127.0.0.1:8000/")
+    say("\nNext: textcat train YOUR_FILE -o my.model")
+
+
+def _quoted(path: str) -> str:
+    return f'"{path}"' if os.name == "nt" else shlex.quote(path)
