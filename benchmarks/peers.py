@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tempfile
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +72,51 @@ class LibMultiLabel(ScikitLearn):
 
     def margins(self, X: object) -> NDArray[np.float64]:
         return np.asarray(self.model.predict_values(X))
+
+
+class Omikuji(ScikitLearn):
+    """The same vectors, with Omikuji's default label trees on one thread.
+
+    It only ranks, so each text gets as many labels as the training texts have on average.
+    """
+
+    def learn(self, X: Any, Y: NDArray[np.int64]) -> None:
+        import omikuji
+
+        self.count = max(round(Y.sum() / len(Y)), 1)
+        lines = [f"{X.shape[0]} {X.shape[1]} {Y.shape[1]}"]
+        for labels, pairs in zip(Y, _pairs(X), strict=True):
+            features = " ".join(f"{column}:{value:.6f}" for column, value in pairs)
+            lines.append(f"{','.join(map(str, np.flatnonzero(labels)))} {features}".rstrip())
+        with tempfile.TemporaryDirectory() as folder, _silence():
+            (path := Path(folder, "train.txt")).write_text("\n".join(lines) + "\n")
+            self.model = omikuji.Model.train_on_data(str(path), n_threads=1)
+
+    def predict(self, texts: list[str]) -> list[tuple[str, ...]]:
+        ranked = (
+            self.model.predict(pairs, top_k=self.count) for pairs in _pairs(self.vectorizer.transform(texts))
+        )
+        return [tuple(self.binarizer.classes_[label] for label, _ in best) for best in ranked]
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """Drop what compiled code prints."""
+    kept = {number: os.dup(number) for number in (1, 2)}
+    with open(os.devnull, "w") as nowhere:
+        try:
+            for number in kept:
+                os.dup2(nowhere.fileno(), number)
+            yield
+        finally:
+            for number, copy in kept.items():
+                os.dup2(copy, number)
+                os.close(copy)
+
+
+def _pairs(X: Any) -> list[list[tuple[int, float]]]:
+    rows = (np.split(each, X.indptr[1:-1]) for each in (X.indices, X.data))
+    return [sorted(zip(*map(np.ndarray.tolist, row), strict=True)) for row in zip(*rows, strict=True)]
 
 
 class FastText:

@@ -40,9 +40,17 @@ def run() -> None:
                     [*command, *files, "--jobs", "2", "--scheduler", "local"],
                     large,
                 )
+        print("\npredict into a folder")
+        into = ["predict", model, *files, "-o", f"{folder / 'out'}/", "--jobs", "2"]
+        _measure("1,000,000 texts, two cores", into, large)
+        if find_spec("distributed"):
+            _measure("1,000,000 texts, two Dask workers", [*into, "--scheduler", "local"], large)
         print("\ntrain correlation, 5,000 categories")
         wide = _write(folder / "wide.jsonl", 100_000, 5000, 0)
         _measure("100,000 texts, one core", [*commands["train correlation"], wide, "--jobs", "1"])
+        print("\ntrain linear, 10,000 categories")
+        wide = _write(folder / "wide.jsonl", 200_000, 10_000, 0)
+        _measure("200,000 texts, one core", ["train", wide, "-o", model, "--scorer", "linear", "--jobs", "1"])
 
 
 def _write(path: Path, n: int, categories: int, seed: int) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+import tempfile
 from functools import partial
 from typing import Any
 
@@ -61,14 +62,18 @@ def run() -> None:
         memory=False,
     )
     start = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
-    compare(
-        "Start",
-        {
-            "import sklearn.svm": partial(start, [sys.executable, "-c", "import sklearn.svm"]),
-            "textcat --help": partial(start, [sys.executable, "-m", "textcat", "--help"]),
-        },
-        memory=False,
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        models["linear"].save(path := f"{folder}/model")
+        commands = {
+            "import sklearn.svm": ["-c", "import sklearn.svm"],
+            "textcat --help": ["-m", "textcat", "--help"],
+            "textcat predict --text": ["-m", "textcat", "predict", path, "--text", test[0]],
+        }
+        compare(
+            "Start",
+            {title: partial(start, [sys.executable, *command]) for title, command in commands.items()},
+            memory=False,
+        )
 
 
 def _first_sight(model: Any, texts: list[str]) -> None:

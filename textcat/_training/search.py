@@ -158,8 +158,9 @@ class Search:
         return self._on_first_fold[description]
 
     def _validation(self, recipe: Recipe) -> CrossValidation:
-        number = len(self._tried) + 1
-        self._show(f"Trial {number} of about {max(number, self._expected)}: {recipe.describe_scorer()}")
+        number, description = len(self._tried) + 1, recipe.describe_scorer()
+        title = f"Trial {number} of about {max(number, self._expected)}"
+        self._show(f"{'On all the categories' if description in self._tried else title}: {description}")
         text = recipe.text
         table = self._tables.get(text) or self._examples.table(
             text, self._size, every_pair=recipe.rule.counted
