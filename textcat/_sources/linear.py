@@ -67,8 +67,8 @@ class LinearSVM:
         vectorize = replace(vectorize, term_factors=vectorize.term_factors * hints.factors)
         ones = csr_array(np.ones((sum(Y.shape), 1)))
         rows = hstack([vstack([vectorize(X), vectorize(names)], format="csr"), ones], format="csr")
-        copies = np.append(copies, np.ones(Y.shape[1]))
-        trainer = _Trainer(rows, Y.T.tocsr(), copies, np.append(with_term, 0), self.cost, seed)
+        stands_for = np.append(copies.astype(np.float64), np.ones(Y.shape[1]))
+        trainer = _Trainer(rows, Y.T.tocsr(), stands_for, np.append(with_term, 0), self.cost, seed)
         entries = (trainer.limits * X.nnz // max(X.shape[0], 1)).tolist()
         # The groups affect the last digits, so they must not depend on the number of workers.
         full = max(_GROUP_ENTRIES, X.nnz // 4)
@@ -164,9 +164,9 @@ class _Trainer:
         vectors, keys = self._stack(positives)
         rows, real = np.concatenate(positives)[entry_rows(vectors)], vectors.indices < width - 1
         rows, values = rows[real], vectors.data[real]
-        keys, places = _distinct(real_keys := keys[real], len(numbers) * width)
-        places = places.take(real_keys).astype(np.intp)
-        (owners, terms), copies = np.divmod(keys, width), self.copies[rows] * (rows < self.n)
+        used, places = _distinct(keys[real], len(numbers) * width)
+        places = places.take(keys[real]).astype(np.intp)
+        (owners, terms), copies = np.divmod(used, width), self.copies[rows] * (rows < self.n)
         sizes = np.array([self.copies[own].sum() for own in members])
         shares = sizes / max(self.copies[: self.n].sum(), 1)
         telling = _telling(np.bincount(places, copies), self.with_term[terms], shares[owners])
@@ -184,7 +184,6 @@ class _Trainer:
         open_ = [each for each in group if len(each.positives) and len(each.members) < self.n]
         open_ = open_ if self.rows.indptr[self.n] > self.n else []
         chosen = self._shortlists([each for each in open_ if self.limits[each.number] < self.n])
-        # A first machine that leaves no negative inside its margin still needs some to learn from.
         problems = [
             (each, chosen.get(each.number) or negatives.all_but(each.members, self.n)) for each in open_
         ]
@@ -208,6 +207,7 @@ class _Trainer:
             each.number: negatives.violators(each.members, scores.copy(), met.rows, self.limits[each.number])
             for each, scores, met in zip(group, (self._documents @ table).T, first, strict=True)
         }
+        # A category with no negative inside its first margin gets no shortlist, and so meets them all.
         return {number: chosen for number, chosen in second.items() if len(chosen.rows)}
 
     def _likeness(self, category: _Category) -> FloatArray:
@@ -272,7 +272,7 @@ def _distinct(keys: IntArray, bound: int) -> tuple[IntArray, IntArray]:
     return used, places
 
 
-def _telling(inside: FloatArray | float, with_term: FloatArray, share: FloatArray) -> FloatArray:
+def _telling(inside: Any, with_term: FloatArray, share: FloatArray) -> FloatArray:
     """Return a figure for each term, larger the more its documents favour or shun the category."""
     expected = with_term * share
     lift = (inside + _SMOOTHING) / (expected + _SMOOTHING)

@@ -79,4 +79,4 @@ def _highest(scores: FloatArray, among: IntArray, most: int) -> IntArray:
     bar = np.partition(values, -most)[-most]
     kept = values > bar
     kept[np.flatnonzero(values == bar)[: most - np.count_nonzero(kept)]] = True
-    return among[kept]
+    return np.asarray(among[kept])
