@@ -6,12 +6,20 @@ theme:
 
 nav:
   - index.md
-  - Guides:
+  - Guides to fuzzyquant:
       - guides/quantifiers.md
+      - guides/truth-curves.md
+      - guides/tables.md
+      - guides/symbols.md
       - guides/measures.md
       - guides/preferences.md
       - guides/fusion.md
+  - Guides to textcat:
       - guides/categorizing.md
+      - guides/few-labels.md
+      - guides/labelling.md
+      - guides/judging.md
+      - guides/serving.md
       - guides/scikit-learn.md
       - guides/thresholding.md
       - guides/scaling.md
@@ -20,12 +28,18 @@ nav:
       - mathematics/measures.md
       - mathematics/fitting.md
       - mathematics/gaussian-weighting.md
-      - mathematics/thresholding.md
       - mathematics/training.md
+      - mathematics/sources.md
+      - mathematics/decisions.md
+      - mathematics/thresholding.md
   - Results:
       - results/accuracy.md
+      - results/meaning.md
+      - results/labelling.md
+      - results/promises.md
       - results/strategies.md
       - results/speed.md
+      - results/serving.md
       - results/fitting.md
   - Reference:
       - reference/commands.md

@@ -131,12 +131,13 @@ def summarize(
             words[found.quantifier],
             tuple(labels[term] for term in found.qualifiers),
             labels[found.summarizer],
-            found.evidence.lift,
-            p_value(found),
-            vagueness(found.summarizer),
-            found.evidence.covering,
-            found.evidence.appropriateness,
-            0.5 ** len(found.qualifiers),
+        )._with(
+            lift=found.evidence.lift,
+            p_value=p_value(found),
+            imprecision=vagueness(found.summarizer),
+            covering=found.evidence.covering,
+            appropriateness=found.evidence.appropriateness,
+            length=0.5 ** len(found.qualifiers),
         )
         for found in (pruned(findings, words, degrees, owners) if prune else findings)
     ]

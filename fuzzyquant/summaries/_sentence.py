@@ -11,7 +11,19 @@ from fuzzyquant.quantifiers import Quantifier
 from fuzzyquant.summaries._variable import LinguisticVariable
 
 
-class Summary(NamedTuple):
+class _Fields(NamedTuple):
+    """Programs unpack a summary into these seven, so its later figures are attributes alone."""
+
+    sentence: str
+    truth: float
+    support: float
+    focus: float
+    quantifier: Quantifier
+    qualifiers: tuple[tuple[Hashable, str], ...]
+    summarizer: tuple[Hashable, str]
+
+
+class Summary(_Fields):
     """A sentence "Q B are P" about a table, as `summarize` returns it. ``str`` gives the sentence.
 
     >>> import fuzzyquant as fq
@@ -41,19 +53,16 @@ class Summary(NamedTuple):
         The quality measures T2 to T5; the truth is T1. Higher is better in each.
     """
 
-    sentence: str
-    truth: float
-    support: float
-    focus: float
-    quantifier: Quantifier
-    qualifiers: tuple[tuple[Hashable, str], ...]
-    summarizer: tuple[Hashable, str]
     lift: float = math.nan
     p_value: float = math.nan
     imprecision: float = math.nan
     covering: float = math.nan
     appropriateness: float = math.nan
     length: float = math.nan
+
+    def _with(self, **figures: float) -> Summary:
+        vars(self).update(figures)
+        return self
 
     def __str__(self) -> str:
         return printable(self.sentence)

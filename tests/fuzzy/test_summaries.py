@@ -1,3 +1,4 @@
+import copy
 import datetime
 import math
 from itertools import combinations, permutations, product
@@ -239,3 +240,10 @@ def test_dates_are_early_or_late(column):
 def test_series_in_a_dict_go_by_their_rows():
     frame = pd.DataFrame(STAFF)
     assert sentences({"age": frame["age"], "pay": frame["pay"][::-1]}) == sentences(frame[["age", "pay"]])
+
+
+def test_a_summary_unpacks_into_seven_and_keeps_its_other_figures_in_a_copy():
+    (summary,) = fq.summarize({"colour": ["red", "red", "red", "blue"]})
+    *_, support, _, _, _, summarizer = summary
+    assert (len(summary), support, summarizer) == (7, 0.75, ("colour", "red"))
+    assert copy.deepcopy(summary).lift == 1

@@ -44,10 +44,13 @@ def run_session(block, namespace, name):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_the_examples_do_what_the_page_shows(page, tmp_path, monkeypatch):
+def test_the_examples_do_what_the_page_shows(page, tmp_path, monkeypatch, request):
+    blocks = BLOCK.findall(page.read_text("utf-8"))
+    if any(re.search(r"encoder[ =]\"?minilm", block) for _, block in blocks):
+        request.getfixturevalue("minilm")
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
-    for language, block in BLOCK.findall(page.read_text("utf-8")):
+    for language, block in blocks:
         if language == "python":
             exec(compile(block, page.name, "exec"), namespace)
         elif language == "pycon":
