@@ -29,10 +29,14 @@ def run() -> None:
     for name in corpora.NAMES:
         texts, true = corpora.real(name, "test")
         settings = TextCategorizer("linear")._settings()
-        model, held = train(as_source(*corpora.real(name, "train")), settings, lambda message: None)
+        model, held, _ = train(as_source(*corpora.real(name, "train")), settings, lambda message: None)
+        assert held is not None
         scored, (degrees, Y) = model.score(texts), held.degrees(model.decision.curves)
         # The quantified strategies need [0, 1]; the logistic function keeps the order of the margins.
-        kinds = {"raw": (expit(held.scores), expit(scored.scores)), "calibrated": (degrees, scored.degrees)}
+        kinds = {
+            "raw": (expit(held.scores), expit(scored.scores["words"])),
+            "calibrated": (degrees, scored.degrees),
+        }
         for kind, (learn_from, scores) in kinds.items():
             strategies = {f"`{each}`": make_strategy(each) for each in NAMES}
             if kind == "calibrated":
