@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-SPEED = ("quantifiers", "measures", "fitting", "cut", "text", "training", "scale", "encoder_speed")
+SPEED = ("quantifiers", "measures", "fitting", "cut", "text", "training", "scale", "encoder_speed", "serving")
 QUALITY = ("accuracy", "strategies", "ensembles", "meaning", "labelling", "promises")
 
 if __name__ == "__main__":

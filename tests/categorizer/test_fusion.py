@@ -173,10 +173,13 @@ def test_candidates_are_the_highest_degrees(fused):
 
 
 def test_auto_tries_centroids_where_many_categories_are_rare():
-    def tried(n):
-        return {trial.settings for trial in TextCategorizer().fit(*topics(n, categories=30)).report_.trials}
+    def tried(n, categories):
+        return {
+            trial.settings
+            for trial in TextCategorizer().fit(*topics(n, categories=categories)).report_.trials
+        }
 
-    assert "centroids" in tried(70) - tried(500)
+    assert "centroids" in tried(70, 30) - tried(70, 6)
 
 
 def test_a_centroid_is_the_unit_sum_of_the_documents_mean_and_the_name():

@@ -17,7 +17,7 @@ from textcat._training.tune_cut import Judge, noise
 from textcat._util.types import IntArray
 
 # Centroids are tried where this many categories have under this many documents, and this share of the labels.
-_MANY, _RARE, _RARE_SHARE = 20, 10, 0.15
+_MANY, _RARE, _RARE_SHARE = 20, 20, 0.15
 
 
 class Chosen(NamedTuple):
@@ -34,7 +34,7 @@ def to_try(recipe: Recipe, settings: Settings, categories: Categories, support: 
     tried, rare = list(recipe.sources), support[support < _RARE]
     if settings["sources"] is None:
         if len(rare) >= _MANY and rare.sum() >= _RARE_SHARE * support.sum():
-            tried += ["centroids"] * (settings["scorer"] == "auto" and not recipe.rule.counted)
+            tried += ["centroids"] * (settings["scorer"] == "auto")
         if not any(categories.texts):
             tried = [name for name in tried if name != "names"]
         tried += ["names"] * bool(categories.descriptions)
