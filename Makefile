@@ -35,7 +35,7 @@ bench: .venv/has-base
 	$(BIN)/python -m benchmarks $(ONLY)
 
 results: .venv/has-base
-	$(BIN)/python -m benchmarks accuracy strategies
+	$(BIN)/python -m benchmarks accuracy strategies meaning labelling promises ensembles
 
 # Made anew if it is missing, broken, or left by a Python that is too old.
 venv:
