@@ -31,10 +31,10 @@ oldest: .venv/has-base
 	$(BIN)/uv pip install --python .venv/oldest --resolution lowest-direct --editable '.[parquet,dask,encoder,serve,test]'
 	OMP_NUM_THREADS=1 .venv/oldest/bin/python -m pytest --numprocesses auto --dist loadfile
 
-bench: .venv/has-base
+bench: .venv/has-test
 	$(BIN)/python -m benchmarks $(ONLY)
 
-results: .venv/has-base
+results: .venv/has-test
 	$(BIN)/python -m benchmarks accuracy strategies meaning labelling promises ensembles
 
 # Made anew if it is missing, broken, or left by a Python that is too old.

@@ -25,7 +25,6 @@ def run() -> None:
     if not corpora.at_hand():
         return
     cells: dict[str, list[str]] = {}
-    routing = []
     for name in corpora.NAMES:
         training, (texts, true) = corpora.real(name, "train"), corpora.real(name, "test")
         classes = {label for labels in training[1] for label in labels}
@@ -37,17 +36,9 @@ def run() -> None:
             model = TextCategorizer(**settings).fit(*training)
             figures = model.evaluate(texts, true)
             cells.setdefault(title, []).append(_cell(figures))
-            if not settings:
-                routing.append(
-                    [name, *_routing(model, texts, true), f"{model.report_.scorer}; {model.report_.cut}"]
-                )
+            print(name, title, _cell(figures), model.report_.scorer, model.report_.cut, file=sys.stderr)
     print_rows(
         "Micro / macro / example F1", ["", *corpora.NAMES], [[title, *row] for title, row in cells.items()]
-    )
-    print_rows(
-        "Share accepted (and its exact match) at the bar that training gave for each target",
-        ["", "90%", "95%", "99%", "chosen"],
-        routing,
     )
     _whole_split()
 
@@ -56,19 +47,6 @@ def _cell(figures: Metrics) -> str:
     return " / ".join(
         f"{value:.3f}"[1:] for value in (figures.micro_f1, figures.macro_f1, figures.example_f1)
     )
-
-
-def _routing(model: TextCategorizer, texts: list[str], true: list[list[str]]) -> list[str]:
-    cells = []
-    for level in model.report_.acceptance:
-        details = model.predict_details(texts, min_probability=level.min_probability or 1)
-        exact = [
-            set(each.labels) == set(labels)
-            for each, labels in zip(details, true, strict=True)
-            if not each.needs_review
-        ]
-        cells.append(f"{len(exact) / len(texts):.1%} ({sum(exact) / len(exact):.1%})" if exact else "none")
-    return cells
 
 
 def _whole_split() -> None:
