@@ -54,6 +54,11 @@ def test_shortlists_give_the_scores_that_all_the_negatives_do_from_far_fewer_row
     assert np.abs(short - whole)[table.Y[:300].toarray()].mean() < 0.03
 
 
+def test_a_low_cost_which_leaves_every_negative_inside_the_margin_takes_no_shortlist(table, monkeypatch):
+    monkeypatch.setattr(negatives, "lookalikes", None)
+    assert linear.LinearSVM(0.001).fit(table, np.arange(1500), 0, Pool(1)).weights.nnz
+
+
 def test_workers_give_the_same_weights(table, monkeypatch):
     monkeypatch.setattr(linear, "_WORTH_PROCESSES", 0)
     monkeypatch.setattr(Worker, "ready", True)

@@ -30,6 +30,8 @@ _TELLING_SHARE = 0.5
 _NAME_FACTOR = 2.0
 # Weights below this share of a category's largest change no decision, and are most of the model.
 _NEGLIGIBLE = 0.002
+# Below this cost nearly every document is inside the margin, and no shortlist can stand for them.
+_LOW_COST = 0.05
 # How many of a category's terms find the documents like its own.
 _QUERY_TERMS = 40
 # Categories that are prepared and scored together, and the entries at which such a group is full.
@@ -125,6 +127,8 @@ class _Trainer:
     @cached_property
     def limits(self) -> IntArray:
         sizes = np.diff(self.members.indptr).astype(np.int64)
+        if self.cost < _LOW_COST:
+            return np.full(len(sizes), self.n)
         return negatives.limits(sizes, self.n, int(self.rows.indptr[self.n]))
 
     @cached_property

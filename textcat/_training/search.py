@@ -27,8 +27,9 @@ _DEAR_CATEGORIES = 100
 _HELD_OUT, _EASY = 2_500, 0.75
 # A fold of this many documents is enough to drop a trial that is losing.
 _TELLING_FOLD = 500
-# Past the second number of categories, the linear scorer is tuned on a sample of about the first.
-SAMPLED_CATEGORIES = 300, 400
+# Past the second number of categories, the linear scorer is tuned on this share of them, but on no fewer
+# than the first.
+SAMPLED_CATEGORIES, _SAMPLED_SHARE = (300, 400), 0.15
 _COST_STEP, _NGRAM, _SMALL = 2.5, 4, 1000
 
 
@@ -52,7 +53,8 @@ class Search:
         self._tables: dict[TextOptions, Table] = {}
         self._columns: IntArray | None = None
         if len(examples.categories) > many and not start.rule.counted:
-            self._columns = _by_size(table.Y[: self._size].sum(axis=0), few)
+            drawn = max(few, int(_SAMPLED_SHARE * len(examples.categories)))
+            self._columns = _by_size(table.Y[: self._size].sum(axis=0), drawn)
         if len(examples) < _SMALL and settings["scorer"] == "auto" and settings["char_ngrams"] is None:
             # Few texts share few whole words, and are too few for a search to show it reliably.
             start = replace(start, text=replace(start.text, char_ngrams=_NGRAM))
