@@ -75,7 +75,7 @@ class LinearSVM:
         # The groups affect the last digits, so they must not depend on the number of workers.
         full = max(_GROUP_ENTRIES, X.nnz // 4)
         groups = list(chunks(range(len(entries)), entries.__getitem__, most=_GROUP, total=full))
-        here = 1 if sum(entries) > _WORTH_PROCESSES else math.inf
+        here = 1 if sum(entries) + _ENTRIES_A_ROW * trainer.limits.sum() > _WORTH_PROCESSES else math.inf
         weights, intercepts = zip(*pool.map(trainer.fit, groups, here=here, depth=2), strict=True)
         return TermWeights(vstack(weights, format="csr"), np.concatenate(intercepts), vectorize)
 
