@@ -124,5 +124,15 @@ def test_a_vocabulary_counts_only_its_own_terms(bulk, known, new, options):
         assert as_counters(vocabulary.count(new)) == expected
 
 
+@pytest.mark.parametrize("stranger", ["{}", "№{}"])
+def test_a_stream_of_new_words_does_not_fill_the_cache(stranger):
+    vocabulary = Vocabulary(["wheat"], TextOptions())
+    for start in range(0, 20_000, 500):
+        texts = [f"wheat {stranger.format(number)}" for number in range(start, start + 500)]
+        assert vocabulary.count(texts).counts.sum() == 500
+    assert len(vocabulary._coder) < 5_000
+    assert b"wheat" in vocabulary._coder
+
+
 def test_content_words_are_not_stop_words():
     assert not {"interest", "inc", "ltd", "bill"} & TextOptions(stop_words="english").stopped

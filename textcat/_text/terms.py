@@ -23,12 +23,15 @@ from textcat._util.types import BoolArray, IntArray, Sparse
 
 _WORD, _MARK, _NGRAM = range(3)
 _UNKNOWN = -1
-_CACHED_PIECES = 200_000
+_CACHED_PIECES, _CACHED_STRANGERS = 200_000, 4_000
+_UNKNOWN_WORD = _UNKNOWN << 2 | _WORD
 # In characters: arrays pay from the first size, and stay in the processor's cache up to the second.
 _BULK, _BLOCK = 10_000, 1_000_000
+_REQUEST = 50_000
 # Longer runs are hashes or encoded files, whose n-grams say nothing.
 _LONGEST_WORD = 40
 _pack_one = Struct("i").pack
+_PACKED_UNKNOWN_WORD = _pack_one(_UNKNOWN_WORD)
 
 
 def ngrams(word: str, size: int) -> list[str]:
@@ -71,21 +74,27 @@ class _Known(dict[str, int]):
 class _Coder(dict[bytes, bytes]):
     """Remembers each piece's terms as packed integers, so that a text is coded by one `join`."""
 
-    __slots__ = ("_column", "_size", "_stopped", "_tokenizer")
+    __slots__ = ("_column", "_size", "_stopped", "_strangers", "_tokenizer")
 
     def __init__(self, options: TextOptions, index: dict[str, int]) -> None:
         self._stopped, self._size, self._column = options.stopped, options.char_ngrams, index.__getitem__
         self._tokenizer = options.tokenizer
+        # The pieces with an unknown word. Order numbers and the like never end, and would swell a server.
+        self._strangers: list[bytes] = []
 
     def __missing__(self, piece: bytes) -> bytes:
         if piece.isalnum() and not self._size:
             # Nearly every piece is one plain word.
             word = piece.decode()
             packed = b"" if word in self._stopped else _pack_one(self._column(word) << 2)
+            is_strange = packed == _PACKED_UNKNOWN_WORD
         else:
-            packed = b"".join(map(_pack_one, self._codes(piece)))
+            codes = list(self._codes(piece))
+            packed, is_strange = b"".join(map(_pack_one, codes)), _UNKNOWN_WORD in codes
         if len(piece) <= 2 * _LONGEST_WORD:
             self[piece] = packed
+            if is_strange:
+                self._strangers.append(piece)
         return packed
 
     def _codes(self, piece: bytes) -> Iterator[int]:
@@ -98,7 +107,14 @@ class _Coder(dict[bytes, bytes]):
     def read(self, texts: Sequence[str]) -> Occurrences:
         if len(self) > _CACHED_PIECES:
             self.clear()
-        if sum(map(len, texts)) < _BULK:
+            self._strangers = []
+        size = sum(map(len, texts))
+        # A file, which comes in long blocks and has an end, is read faster if they stay.
+        if size < _REQUEST and len(self._strangers) > _CACHED_STRANGERS:
+            strangers, self._strangers = self._strangers, []
+            for piece in strangers:
+                self.pop(piece, None)
+        if size < _BULK:
             codes, sizes = self._singly(texts)
         else:
             blocks = chunks(texts, len, most=len(texts), total=_BLOCK)
