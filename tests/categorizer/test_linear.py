@@ -59,6 +59,14 @@ def test_a_low_cost_which_leaves_every_negative_inside_the_margin_takes_no_short
     assert linear.LinearSVM(0.001).fit(table, np.arange(1500), 0, Pool(1)).weights.nnz
 
 
+def test_very_many_categories_keep_only_their_largest_weights(table, monkeypatch):
+    whole = np.abs(trained(table).weights.toarray())
+    monkeypatch.setattr(linear, "_MOST_WEIGHTS", 200 * 30)
+    monkeypatch.setattr(linear, "_LEAST_WEIGHTS", 1)
+    kept = np.abs(trained(table).weights.data).reshape(200, 30)
+    assert np.array_equal(np.sort(kept), np.sort(whole)[:, -30:])
+
+
 def test_workers_give_the_same_weights(table, monkeypatch):
     monkeypatch.setattr(linear, "_WORTH_PROCESSES", 0)
     monkeypatch.setattr(Worker, "ready", True)

@@ -30,6 +30,8 @@ _TELLING_SHARE = 0.5
 _NAME_FACTOR = 2.0
 # Weights below this share of a category's largest change no decision, and are most of the model.
 _NEGLIGIBLE = 0.002
+# Very many categories share the first number of weights, but each may keep the second.
+_MOST_WEIGHTS, _LEAST_WEIGHTS = 50_000_000, 1_000
 # Below this cost nearly every document is inside the margin, and no shortlist can stand for them.
 _LOW_COST = 0.05
 # How many of a category's terms find the documents like its own.
@@ -147,9 +149,10 @@ class _Trainer:
     def fit(self, group: list[int]) -> tuple[Sparse, FloatArray]:
         """Return the weights and intercepts of some categories."""
         columns, weights, intercepts = [], [], []
+        most = max(_MOST_WEIGHTS // self.members.shape[0], _LEAST_WEIGHTS)
         for machine in self._machines(self._categories(np.array(group))):
             sizes = np.abs(machine.weights[:-1])
-            kept = np.flatnonzero(sizes > _NEGLIGIBLE * sizes.max(initial=0))
+            kept = negatives.highest(sizes, np.flatnonzero(sizes > _NEGLIGIBLE * sizes.max(initial=0)), most)
             columns.append(machine.columns[kept].astype(np.int32))
             weights.append(machine.weights[kept].astype(np.float32))
             intercepts.append(machine.weights[-1])

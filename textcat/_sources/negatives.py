@@ -11,6 +11,8 @@ from textcat._util.types import FloatArray, IntArray
 
 # A shortlist has as many documents as hold this many entries, but no fewer than the second number.
 _BASE_ENTRIES, _BASE_DOCUMENTS = 2_000, 60
+# Few categories can afford more, which steadies the rare ones: they share this many documents.
+_SHARED_DOCUMENTS = 14_000
 # It has 24 p^0.7 more for a category of p documents.
 _FOR_EACH, _GROWTH = 24, 0.7
 # Past this share of all the documents, two rounds on shortlists take longer than one on them all.
@@ -32,9 +34,9 @@ class Negatives(NamedTuple):
 
 def limits(sizes: IntArray, documents: int, entries: int) -> IntArray:
     """Return the length of the shortlist for categories of these sizes; ``documents`` where there is none."""
-    most = max(_BASE_ENTRIES * documents // max(entries, 1), _BASE_DOCUMENTS) + (
-        _FOR_EACH * sizes**_GROWTH
-    ).astype(int)
+    most = max(
+        _BASE_ENTRIES * documents // max(entries, 1), _BASE_DOCUMENTS, _SHARED_DOCUMENTS // len(sizes)
+    ) + (_FOR_EACH * sizes**_GROWTH).astype(int)
     return np.where(most + sizes < _LONGEST * documents, most, documents)
 
 
@@ -46,7 +48,7 @@ def lookalikes(members: IntArray, likeness: FloatArray, limit: int) -> Negatives
     """Choose the documents most like a category's own, for its first machine."""
     most, rest = int(_FIRST_ROUND * limit), np.ones(len(likeness), bool)
     rest[members] = False
-    near = _highest(likeness, np.flatnonzero(rest & (likeness > 0)), most)
+    near = highest(likeness, np.flatnonzero(rest & (likeness > 0)), most)
     rest[near] = False
     return _with_drawn(near, np.flatnonzero(rest), most)
 
@@ -58,7 +60,7 @@ def violators(members: IntArray, scores: FloatArray, met: IntArray, limit: int) 
     limit = max(limit, min(int(np.count_nonzero(scores > _DEEP)), _MOST_FOR_EACH * len(members)))
     # Those that it has met would score higher if it had not.
     scores[met] = np.inf
-    near = _highest(scores, np.flatnonzero(inside), limit)
+    near = highest(scores, np.flatnonzero(inside), limit)
     inside[near] = False
     return _with_drawn(near, np.flatnonzero(inside), limit)
 
@@ -71,7 +73,7 @@ def _with_drawn(near: IntArray, rest: IntArray, most: int) -> Negatives:
     return Negatives(rows, factors)
 
 
-def _highest(scores: FloatArray, among: IntArray, most: int) -> IntArray:
+def highest(scores: FloatArray, among: IntArray, most: int) -> IntArray:
     """Return those of the highest scores. Ties go to the first, as `argpartition` would not promise."""
     if len(among) <= most:
         return among

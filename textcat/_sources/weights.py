@@ -81,7 +81,8 @@ class TermWeights:
 
     @cached_property
     def _by_term(self) -> Any:
-        table = self.weights.T.tocsr().astype(np.float64)
+        table = self.weights.T.tocsr()
+        table = with_data(table, table.data.astype(np.float64))
         return table.toarray() if table.shape[0] * table.shape[1] <= _DENSE_CELLS else table
 
     def __getstate__(self) -> dict[str, Any]:
