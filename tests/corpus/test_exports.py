@@ -268,3 +268,31 @@ def test_texts_not_yet_labelled_can_be_had_beside_the_examples(save, notes):
     assert not notes()
     with pytest.raises(CorpusError, match="the labels could be in"):
         with_unlabelled(read_corpus(save("d.csv", "text,tags,topic\nx,a,b\n")), None)
+
+
+@pytest.mark.parametrize(
+    ("cells", "remedy", "options", "support"),
+    [
+        (["a", "b", "\\N", "a"], "--where 'COLUMN!=\\N'", ["--where", "tags!=\\N"], {"a": 10, "b": 5}),
+        (["a", "b", "NA", "a"], "--where 'COLUMN!=NA'", ["--where", "tags!=NA"], {"a": 10, "b": 5}),
+        (["<a>", "<a><b>"], "--label-separator '<>,'", ["--label-separator", "<>,"], {"a": 20, "b": 10}),
+        (
+            ["a", "b", "a vip", "b vip"],
+            "--label-separator space",
+            ["--label-separator", "space"],
+            {"a": 10, "b": 10, "vip": 10},
+        ),
+    ],
+)
+def test_a_note_names_the_option_for_nulls_and_tags(run, save, cells, remedy, options, support):
+    save("a.csv", delimited([["text", "tags"], *([f"text {n}", cells[n % len(cells)]] for n in range(20))]))
+    assert remedy in run("check", "a.csv")[1]
+    assert json.loads(run("check", "a.csv", "--json", *options)[0])["support"] == support
+
+
+def test_check_boxes_in_words_and_the_ways_down_a_taxonomy(save):
+    boxes = save("a.csv", "text,a,b\nx,Checked,Unchecked\ny,Unchecked,Checked\n")
+    with pytest.warns(TextcatWarning, match="0/1 columns"):
+        assert read_corpus(boxes).labels == [["a"], ["b"]]
+    tree = save("a.jsonl", jsonl([{"text": "x", "labels": {"taxonomy": [["a", "b"], ["a", "c"]]}}]))
+    assert read_corpus(tree).labels == [["a", "b", "c"]]

@@ -12,6 +12,8 @@ from textcat._util.messages import quoted
 
 # A separator in parentheses is part of a name, as in "Payments (card, cash)".
 ASIDE = r"\([^()]*+\)"
+# What databases, R and pandas write for a missing value.
+_NULLS = frozenset(("\\N", "NULL", "null", "NA", "<NA>", "NaN", "nan"))
 
 
 def find_phrases(cells: Iterable[str]) -> list[str]:
@@ -36,7 +38,12 @@ def find_doubt(cells: dict[Any, tuple[str, ...]], rows: int, is_split: bool) -> 
     names = {label for labels in cells.values() for label in labels}
     if "-1" in names and all(name.isdecimal() for name in names - {"-1"}):
         return "-1 is read as a category. If it means not labelled, use --where 'COLUMN!=-1'."
-    if names and all(name[0] + name[-1] in ("[]", "{}") for name in names):
+    if rows >= 20 and (nulls := names & _NULLS):
+        return (
+            f"{quoted(min(nulls))} is read as a category. If it means not labelled, use "
+            f"--where 'COLUMN!={min(nulls)}'."
+        )
+    if names and all(name[0] + name[-1] in ("[]", "{}", "<>") for name in names):
         marks = min(names)[0] + min(names)[-1]
         return (
             f"the brackets of {quoted(min(names))} are part of the label. "
@@ -54,6 +61,13 @@ def find_doubt(cells: dict[Any, tuple[str, ...]], rows: int, is_split: bool) -> 
                     f"{quoted(min(joined))} is read as one label, though its parts are labels too. "
                     f"To split it, use --label-separator {option}."
                 )
+        # Tags such as "billing vip" and "login vip", where "vip" never comes alone.
+        tails = Counter(tail for head, _, tail in (name.rpartition(" ") for name in whole) if head in whole)
+        if rows >= 20 and tails and max(tails.values()) > 1:
+            return (
+                f"several labels are another label with {quoted(max(sorted(tails), key=tails.__getitem__))} "
+                "after it. If spaces separate labels, use --label-separator space."
+            )
         return None
     sets = set(cells.values())
     times = Counter(label for labels in sets for label in labels)

@@ -33,8 +33,8 @@ _BLANKS = frozenset(("", *(f"#{error}" for error in _ERRORS.split())))
 _BIT = r"(?:[01](?:\.0*+)?|true|false)"
 _VECTOR = re.compile(rf"[\[({{]?\s*+{_BIT}(?:[\s,;|]++{_BIT})++\s*+[\])}}]?", re.IGNORECASE)
 _FLAGS: dict[Any, bool | None] = {
-    **dict.fromkeys((1, "1", "true", "yes", "y", "x", "✓", "✔"), True),
-    **dict.fromkeys((0, "0", "false", "no", "n"), False),
+    **dict.fromkeys((1, "1", "true", "yes", "y", "x", "checked", "✓", "✔"), True),
+    **dict.fromkeys((0, "0", "false", "no", "n", "unchecked"), False),
     **dict.fromkeys((None, ""), None),
 }
 _MOST_CACHED = 50_000
@@ -175,6 +175,8 @@ class LabelReader:
                 return tuple(dict.fromkeys(map(tidy, compress(self._names, flags))))
         if isinstance(cell, list) and any(type(item) is dict for item in cell):
             return self.cells(cell)
+        if isinstance(cell, list) and cell and all(map(_is_lineage, cell)):
+            return self._listed([name for lineage in cell for name in lineage])
         if isinstance(cell, list):
             return self._listed(cell)
         if not isinstance(cell, str):
@@ -291,6 +293,11 @@ def tidy(label: str) -> str:
     """Return a label less the differences that cannot be seen."""
     label = label.replace("\xa0", " ").replace("\ufeff", "").replace("\u200b", "")
     return unicodedata.normalize("NFC", label.strip())
+
+
+def _is_lineage(item: Any) -> bool:
+    """Say whether this is a way down a taxonomy, such as ``["shop", "billing"]``."""
+    return type(item) is list and all(type(name) is str for name in item)
 
 
 def _literal(item: str) -> Any:
