@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -185,7 +185,7 @@ def _sentence(
         strategy = model.decision.decider.strategy
         if scored.recalled:
             why = "training saw this very text several times, and its copies decide"
-        elif model.decision.decider.limits and labels != [each.category for each in ranks[: _peak(ranks)]]:
+        elif _is_limited(model, scored, labels):
             why = "this is the best set that the categories' parents and groups allow"
         elif model.decision.decider.single:
             why = f"a text gets one label at most, and this one has the highest degree, {best.degree:.2f}"
@@ -204,12 +204,17 @@ def _sentence(
         else:
             why = f"{type(strategy).__name__} accepts {'its degree' if len(labels) == 1 else 'their degrees'}"
         sentence = f"Chose {names}: {why}."
-        if not categories[-1].chosen:
-            sentence += f" Next came {categories[-1].category}, at {categories[-1].degree:.2f}."
+        if not (rival := categories[-1]).chosen:
+            lead = "Left out" if rival.degree > min(prediction.scores.values()) else "Next came"
+            sentence += f" {lead} {rival.category}, at {rival.degree:.2f}."
     if prediction.needs_review:
         sentence += f" Review it: {model.familiarity.reason(scored.documents)}."
     return sentence + " The model is uncalibrated." * (not model.report.calibrated_at)
 
 
-def _peak(ranks: list[RankTruth]) -> int:
-    return max(ranks, key=lambda each: each.truth or 0).rank
+def _is_limited(model: Model, scored: Scored, labels: list[str]) -> bool:
+    """Say whether the categories' parents and groups changed the strategy's own choice."""
+    if (decider := model.decision.decider).limits is None:
+        return False
+    free = replace(decider, limits=None).select(scored.degrees, scored.empty, model.classes)
+    return set(free.labels[0]) != set(labels)

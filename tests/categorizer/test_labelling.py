@@ -4,6 +4,7 @@ import json
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import textcat
@@ -86,3 +87,31 @@ def test_the_commands_write_rows_by_id(run):
     write_jsonl("pool.jsonl", pool, [None] * 50, range(50))
     rows = list(map(json.loads, run("suggest", "m", "pool.jsonl", "-n", 4)[1].splitlines()))
     assert [row["id"] for row in rows] == textcat.load("m").suggest(pool, n=4)
+
+
+def test_an_audit_comes_back_and_says_whose_labels_won(run):
+    texts, labels = topics(40, labels=(1, 1))
+    true, labels[7] = labels[7], ["slip"]
+    write_jsonl("a.jsonl", texts, labels, range(40))
+    run("train", "a.jsonl", "-o", "m", "--scorer", "linear")
+    run("audit", "a.jsonl", "-n", 3, "--scorer", "linear", "-o", "doubts.xlsx")
+    rows = pd.read_excel("doubts.xlsx", engine="calamine")
+    rows.assign(checked=["yes", "", ""]).to_excel("done.xlsx", index=False, engine="xlsxwriter")
+    notes = run("update", "m", "done.xlsx", "--old-corpus", "a.jsonl", "-o", "new")[2]
+    assert notes.count("guess replaces given_labels in 1 checked row") == 1
+    support = textcat.load("new").report_.support
+    assert "slip" not in support
+    assert support[true[0]] == labels.count(true) + 1
+    assert "corrections there do not count" in run("check", "done.xlsx", "--label-column", "labels")[2]
+
+
+@pytest.mark.parametrize("threshold", ["rcut", "global"])
+def test_an_explanation_blames_the_groups_only_where_they_changed_the_labels(threshold):
+    categories = [{"name": f"c{n}", "group": "g" * (n < 2)} for n in range(4)]
+    texts, labels = topics(200, labels=(2, 2))
+    kept = [row for row, names in enumerate(labels) if set(names) != {"c0", "c1"}]
+    model = TextCategorizer("linear", threshold, categories=categories)
+    model.fit([texts[row] for row in kept], [labels[row] for row in kept])
+    free, bound = (texts[list(map(set, labels)).index(pair)] for pair in ({"c2", "c3"}, {"c0", "c1"}))
+    assert "accepts their degrees" in model.explain(free).sentence
+    assert "groups allow" in model.explain(bound).sentence

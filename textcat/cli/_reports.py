@@ -80,7 +80,7 @@ def print_explanation(explanation: Explanation, n_terms: int) -> None:
             [each.category, *each.sources.values(), each.degree, each.decided_by]
             for each in explanation.categories
         ]
-        print_table(["category", *names, "fused", "weighed most"], rows, "What each source said")
+        print_table(["category", *names, "final degree", "weighed most"], rows, "What each source said")
     for each in explanation.categories:
         paper = (
             ["presence", "expressiveness"] if any(term.presence is not None for term in each.terms) else []
@@ -95,4 +95,6 @@ def print_explanation(explanation: Explanation, n_terms: int) -> None:
             rows.append(["(intercept)", each.intercept])
         say()
         title = f"{each.category}: {'chosen' if each.chosen else 'rejected'}, degree {each.degree:.3f}"
+        if len(names) > 1:
+            title += f"; its score from {names[0]}"
         print_table(["term", "contribution", *paper], [*rows, ["(score)", each.score]], title)

@@ -32,8 +32,9 @@ def command(
     """List the labelled rows, those most likely to be wrong first.
 
     Each row is judged by a model that was trained without it. The output is that of predict, with the row's
-    given_labels, a doubt from 0 to 1, and the ids of any copies of the text that have other labels. Write a
-    workbook, correct it and tick its rows, and give it to textcat update.
+    given_labels, a doubt from 0 to 1, and the ids of any copies of the text that have other labels. To
+    correct rows, write a workbook, put the right labels under predicted_labels, tick those rows as checked,
+    and give it to textcat update.
     """
     import textcat
 

@@ -29,4 +29,6 @@ def command(model_path: str, terms: int, as_json: bool) -> None:
     say()
     ranked = sorted(report.support, key=lambda name: -report.support[name])
     rows = [[name, report.support[name], ", ".join(telling[name])] for name in ranked]
-    print_table(["category", "documents", "most telling terms"], rows)
+    # A model that reads meaning alone has no terms.
+    width = 3 if any(telling.values()) else 2
+    print_table(["category", "documents", "most telling terms"][:width], [row[:width] for row in rows])

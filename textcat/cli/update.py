@@ -69,6 +69,9 @@ def command(
             model.partial_fit(corpus, progress=show)
         else:
             old = [part for path in old_paths for part in open_corpus(path, reading, model)._parts()]
+            for part in old:
+                # So that no note is given twice.
+                part._noted = corpus._noted
             parts = [as_trained(part, was.reading) for part in old]
             model._tokenizer = model._model.recipe.text.tokenizer
             model.fit(

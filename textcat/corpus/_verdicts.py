@@ -13,7 +13,7 @@ from textcat._util.messages import count, quoted
 
 _GOOD = ("accept", "accepted", "approve", "approved", "correct", "confirmed", "valid", "submitted", "right")
 _BAD = ("reject", "rejected", "ignore", "ignored", "incorrect", "wrong", "invalid", "discarded", "skipped")
-_TICKS = ("ok", "done", "checked", "✅", "☑")
+_TICKS = ("ok", "done", "✅", "☑")
 
 
 class Judge(NamedTuple):
@@ -40,6 +40,11 @@ def find_judge(table: Table, labels: Iterable[int], used: set[int]) -> Judge | N
     added, note = headings.added_columns(table.names), table.reading.note
     if "checked" in added and list(labels) == [added.get("predicted_labels")]:
         return _reviewer(table, added)
+    if "checked" in added and any(map(_is_marked, table.values(added["checked"]))):
+        note(
+            f"{table.source.name}: rows are checked, but the labels are not read from predicted_labels, so "
+            "corrections there do not count. To take them, name no label column."
+        )
     filtered = {i for name, _, _ in table.reading.options.where for i in table.named([name])}
     for i, name in enumerate(table.names):
         if i in used or i in filtered or i in added.values():
@@ -83,6 +88,7 @@ def _reviewer(table: Table, added: dict[str, int]) -> Judge:
     flags = list(headings.category_columns(added))
     flags = [i for i in flags if table.names[i].strip() and all(map(is_flag, table.values(i)[:1]))]
     names, reader = [table.names[i] for i in flags], LabelReader(table.reading.options)
+    audited = [i for i, name in enumerate(table.names) if name == "given_labels"][:1]
 
     def labels(row: Any, given: Labels) -> Labels:
         is_checked, chosen = _is_checked(row[checked]), set(given or ())
@@ -95,11 +101,19 @@ def _reviewer(table: Table, added: dict[str, int]) -> Judge:
                 )
             given, chosen = ticked, set(ticked)
         if is_checked:
+            had = (set(reader.cell(row[table.key(i)]) or ()) for i in audited)
+            seen["overruled"] += any(before == chosen != each for each in had)
             return given or ()
         seen.update(("unchecked", "changed")[: 1 + (chosen != before)])
         return given if takes_all else None
 
     def notes() -> Iterable[str]:
+        if seen["overruled"]:
+            yield (
+                f"{table.source.name}: the model's guess replaces given_labels in "
+                f"{count(seen['overruled'], 'checked row')}. Where the given labels are right, copy them to "
+                "predicted_labels, or leave the row unchecked."
+            )
         if seen["unchecked"] and not takes_all:
             changed = f", though the labels of {seen['changed']:,} were changed" if seen["changed"] else ""
             yield (
@@ -107,7 +121,7 @@ def _reviewer(table: Table, added: dict[str, int]) -> Judge:
                 f"{changed}. To take every row, use --label-column predicted_labels."
             )
 
-    return Judge([added["checked"], *flags, *([] if guess is None else [guess])], labels, notes)
+    return Judge([added["checked"], *flags, *audited, *([] if guess is None else [guess])], labels, notes)
 
 
 def _is_marked(cell: Any) -> bool:
