@@ -36,6 +36,8 @@ def read_column(values: Any, name: Hashable) -> tuple[NDArray[Any], BoolArray]:
         raise ValueError(f"Column {name!r} must hold one value a row, but its shape is {cells.shape}.")
     if cells.dtype.kind in "biufmM":
         return cells, (cells == cells) & ~np.asarray(hidden)
+    if set(map(type, cells)) == {str} and all(map(str.strip, set(cells))):  # the usual case: no gap
+        return cells, np.ones(len(cells), dtype=bool) & ~np.asarray(hidden)
     return cells, ~(np.fromiter(map(_is_missing, cells), dtype=bool, count=len(cells)) | hidden)
 
 

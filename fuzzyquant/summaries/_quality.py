@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Hashable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from fuzzyquant._arrays import TOLERANCE, FloatArray
 from fuzzyquant.membership import Membership
 from fuzzyquant.summaries._columns import as_numbers, as_values, read_column
+from fuzzyquant.summaries._variable import LinguisticVariable
 
 
 class Profile(NamedTuple):
@@ -30,11 +32,13 @@ class Profile(NamedTuple):
     def of(cls, degrees: FloatArray, rows: int) -> Profile:
         """Describe some degrees, together with as many zeros as make up the rows."""
         zeros, mean = rows - len(degrees), float(degrees.sum()) / rows
-        off, listed = degrees - mean, np.append(degrees, np.zeros(min(zeros, 1)))
+        off = degrees - mean
         squares, cubes = off @ off + zeros * mean**2, (off * off) @ off - zeros * mean**3
-        # Among many rows a gap hardly counts, and the range bounds it without a sort.
-        gap = np.diff(np.sort(listed)).max(initial=0) if rows <= 2000 else np.ptp(listed)
-        return cls(rows, mean, float(squares), float(cubes), float(gap), int(np.count_nonzero(degrees)))
+        if rows <= 2000:
+            gap = np.diff(np.sort(np.append(degrees, np.zeros(min(zeros, 1))))).max(initial=0)
+        else:  # among many rows a gap hardly counts, and the range bounds it without a sort
+            gap = degrees.max() - (0 if zeros else degrees.min())
+        return cls(rows, mean, float(squares), float(cubes), float(gap), int(np.count_nonzero(degrees > 0)))
 
 
 class Evidence(NamedTuple):
@@ -50,7 +54,7 @@ class Evidence(NamedTuple):
 def weigh(p: FloatArray, b: FloatArray, of_p: Profile, of_b: Profile) -> Evidence:
     """Compare P with B, given their degrees on the rows that B touches."""
     overlap, expected = float(p @ b), of_p.rows * of_p.mean * of_b.mean
-    covering = int(np.count_nonzero(p)) / of_b.touched
+    covering = int(np.count_nonzero(p > 0)) / of_b.touched
     lift = overlap / expected if expected and of_b.gap else 1.0
     return Evidence(
         lift, _tails(overlap - expected, of_p, of_b), covering, abs(of_p.touched / of_p.rows - covering)
@@ -80,14 +84,23 @@ def _tails(excess: float, p: Profile, b: Profile) -> tuple[float, float]:
     return beyond(-1), beyond(1)
 
 
-def imprecision(meaning: Membership | Collection[Hashable], values: Any, name: Hashable) -> float:
-    """Return T2: 1 less the share of the column's range, or of its different values, that a term touches."""
-    cells, known = read_column(values, name)
-    if not isinstance(meaning, Membership):
-        distinct = set(as_values(cells[known]))
-        return 1 - len(distinct.intersection(meaning)) / len(distinct)
-    numbers = as_numbers(cells, known, name)
-    finite = numbers[np.isfinite(numbers)]
-    if not len(finite) or (low := float(finite.min())) == (high := float(finite.max())):
-        return 1 - float((meaning(numbers) > 0).mean())
-    return max(1 - sum(end - start for start, end in meaning.support(within=(low, high))) / (high - low), 0.0)
+def imprecision(variable: LinguisticVariable, values: Any) -> Callable[[str], float]:
+    """Return a term's T2: 1 less the share of the column's range, or of its different values, it touches."""
+    cells, known = read_column(values, variable.name)
+
+    @cache
+    def distinct() -> set[Hashable]:
+        return set(as_values(cells[known]))
+
+    @cache
+    def of(term: str) -> float:
+        if not isinstance(meaning := variable.terms[term], Membership):
+            return 1 - len(distinct().intersection(meaning)) / len(distinct())
+        numbers = as_numbers(cells, known, variable.name)
+        finite = numbers[np.isfinite(numbers)]
+        if not len(finite) or (low := float(finite.min())) == (high := float(finite.max())):
+            return 1 - float((meaning(numbers) > 0).mean())
+        touched = sum(end - start for start, end in meaning.support(within=(low, high)))
+        return max(1 - touched / (high - low), 0.0)
+
+    return of

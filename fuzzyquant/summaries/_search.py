@@ -113,9 +113,8 @@ def summarize(
     findings.sort(key=lambda found: (-round(found.truth, 9), -round(found.support, 9), len(found.qualifiers)))
 
     @cache
-    def vagueness(place: int) -> float:
-        variable, term = terms[place]
-        return imprecision(variable.terms[term], table[variable.name], variable.name)
+    def vagueness(owner: int) -> Callable[[str], float]:
+        return imprecision(chosen[owner], table[chosen[owner].name])
 
     return [
         Summary(
@@ -134,7 +133,7 @@ def summarize(
         )._with(
             lift=found.evidence.lift,
             p_value=p_value(found),
-            imprecision=vagueness(found.summarizer),
+            imprecision=vagueness(owners[found.summarizer])(labels[found.summarizer][1]),
             covering=found.evidence.covering,
             appropriateness=found.evidence.appropriateness,
             length=0.5 ** len(found.qualifiers),
@@ -170,6 +169,7 @@ class _Search:
     def __post_init__(self) -> None:
         self._gapped = frozenset(np.flatnonzero(~self.known.all(axis=1)).tolist())
         self._profiles: dict[tuple[int, frozenset[int]], Profile] = {}
+        self._group_profiles: dict[tuple[tuple[int, ...], int | None], Profile] = {}
 
     def _is_in_focus(self, count: float) -> bool:
         return count > 0 and count / self.degrees.shape[1] >= self.min_focus - TOLERANCE
@@ -187,7 +187,7 @@ class _Search:
             for term, owner in enumerate(self.owners if len(terms) < most_terms else []):
                 if not terms or owner > self.owners[terms[-1]]:
                     both = self.norm._apply(self.degrees[term].take(rows), b)
-                    inside = np.flatnonzero(both)
+                    inside = np.flatnonzero(both > 0)  # several times as fast on Booleans
                     yield from narrow((*terms, term), rows[inside], both[inside])
 
         size = self.degrees.shape[1]
@@ -197,7 +197,7 @@ class _Search:
         self, qualifiers: tuple[int, ...], rows: IntArray, b: FloatArray, target: int
     ) -> Iterator[Finding]:
         """Yield the true sentences about one group and one variable."""
-        if not (known := self.known[target].take(rows)).all():
+        if target in self._gapped and not (known := self.known[target].take(rows)).all():
             rows, b = rows[known], b[known]
         if not self._is_in_focus(count := float(b.sum())):
             return
@@ -214,7 +214,11 @@ class _Search:
                 support = float(both[term]) / size
                 if term not in evidence:
                     of_p = self._profile(first + term, qualifiers)
-                    evidence[term] = weigh(p[term], b, of_p, Profile.of(b, of_p.rows))
+                    # B is the same for all the targets that have a value in every row.
+                    key = qualifiers, target if target in self._gapped else None
+                    if key not in self._group_profiles:
+                        self._group_profiles[key] = Profile.of(b, of_p.rows)
+                    evidence[term] = weigh(p[term], b, of_p, self._group_profiles[key])
                 yield Finding(
                     float(values[term]),
                     support,

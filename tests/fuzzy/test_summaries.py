@@ -209,7 +209,19 @@ def test_lift_and_the_quality_measures():
     found = young.lift, young.imprecision, young.covering, young.appropriateness, young.length
     assert found == pytest.approx((8 / 5, 1 - 20 / 50, 1, 1 - 5 / 8, 0.5))
     (red,) = fq.summarize({"colour": ["red", "red", "red", "blue"]})
-    assert red[7:] == (1, 1, 0.5, 0.75, 0, 1)
+    assert (red.lift, red.p_value) == (1, 1)
+    assert (red.imprecision, red.covering, red.appropriateness, red.length) == (0.5, 0.75, 0, 1)
+    assert len(red) == 7  # programs unpack a summary
+
+
+def test_a_summarys_figures_do_not_depend_on_the_other_targets():
+    rng = np.random.default_rng(0)
+    table = dict(zip("abc", rng.random(2500) + 0.2 * rng.random((3, 2500)), strict=True))
+    table["b"][::3] = np.nan
+    together = {each.sentence: each for each in fq.summarize(table)}
+    for target in "abc":
+        for each in fq.summarize(table, about=target):
+            assert each.lift == together[each.sentence].lift
 
 
 def test_a_polars_frame_is_a_table_too():
