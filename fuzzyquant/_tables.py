@@ -5,6 +5,7 @@ Columns are the elements, and go by name. Rows go by a pandas index. Data with n
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
@@ -74,13 +75,26 @@ def _places(labels: Sequence[Any], wanted: Sequence[Any], *, name: str, entry: s
     return [place[label] for label in wanted]
 
 
-def _reordering(labels: list[Any] | None, wanted: list[Any] | None, name: str) -> list[int] | None:
-    """Return the places that put one axis in the order of another, or None to go by position."""
+def _reordering(
+    labels: list[Any] | None, wanted: list[Any] | None, name: str, *, keyed: bool = False
+) -> list[int] | None:
+    """Return the places that put one axis in the order of another, or None to go by position.
+
+    `keyed` says that one of the two is a mapping, whose keys are always meant as labels.
+    """
     if labels is None or wanted is None or labels == wanted:
         return None
     # pandas numbers what was never labelled, so 0, 1, 2, … count as labels only beside the same numbers.
     counted = list(range(len(labels)))
     if len(labels) == len(wanted) and counted in (labels, wanted) and set(labels) != set(wanted):
+        return None
+    # Columns p1, p2 beside their weights w1, w2 can only have been meant in their order.
+    if not keyed and len(labels) == len(wanted) and set(labels).isdisjoint(wanted):
+        warnings.warn(
+            f"{name} is labelled {abridged(labels)}, and none of those is among {abridged(wanted)}, so it is "
+            "matched by position. If that is meant, pass it with to_numpy().",
+            stacklevel=2,
+        )
         return None
     return _places(labels, wanted, name=name, entry="entry")
 
@@ -111,7 +125,7 @@ def aligned_rows(data: Any, table: Any, *, name: str) -> Any:
     return data if places is None else data.iloc[places]
 
 
-def _element_labels(data: Any) -> list[Any] | None:
+def element_labels(data: Any) -> list[Any] | None:
     """Return the labels of the last axis, be they names, numbers or dates."""
     if isinstance(data, Mapping) and set(data) == set(range(len(data))):
         return sorted(data)
@@ -132,14 +146,15 @@ def matched(sets: Mapping[str, Any], *, chooser: str | None = None) -> list[Any]
     found = dict(sets)
     if all(type(data) in (np.ndarray, list) and not _fields_of(data) for data in sets.values()):
         return list(found.values())
-    labels = {name: each for name, data in sets.items() if (each := _element_labels(data)) is not None}
+    labels = {name: each for name, data in sets.items() if (each := element_labels(data)) is not None}
     leader = chooser if chooser in labels else next(iter(labels), "")
     frames = [sets[name] for name in labels if getattr(sets[name], "ndim", 0) == 2]
     for name, own in labels.items():
         data = sets[name]
         if getattr(data, "ndim", 0) == 2 and 1 not in (len(data), len(frames[0])):  # one row broadcasts
             data = aligned_rows(data, frames[0], name=name)
-        if (places := _reordering(own, labels[leader], name)) is None:
+        keyed = isinstance(data, Mapping) or isinstance(sets[leader], Mapping)
+        if (places := _reordering(own, labels[leader], name, keyed=keyed)) is None:
             by_column = isinstance(data, Mapping) or _fields_of(data)
             found[name] = _elements_at(data, range(len(own)), own, name) if by_column else data
             continue

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyquant._notation import printable
+from fuzzyquant._notation import abridged, printable
 from fuzzyquant._symbols import refuse_symbols
+from fuzzyquant._tables import labels_of
 from fuzzyquant.integrals._integrals import Values, prepare
 from fuzzyquant.integrals._ranked import ranked, weighted_sum
 from fuzzyquant.measures._base import Measure
-from fuzzyquant.measures._elements import Element, Subset, abridged, labels_of
+from fuzzyquant.measures._elements import Element, Subset
 from fuzzyquant.measures._numbers import Numbers, read_degrees, read_finite, steps
 
 _PRINTED = 20
@@ -99,8 +100,8 @@ class ChoquetExplanation:
     ----------
     value : float or Fraction
         The integral: the sum of the contributions.
-    ranking, levels, weights : tuple
-        The elements from the highest value down, those values, and the measure of each prefix.
+    ranking, levels : tuple
+        The elements from the highest value down, and those values.
     shares : tuple
         What each element adds to the measure of those before it. They sum to 1. Among equal values, the
         element that comes first in the measure is taken first.
@@ -111,7 +112,6 @@ class ChoquetExplanation:
     value: Any
     ranking: tuple[Element, ...]
     levels: tuple[Any, ...]
-    weights: tuple[Any, ...]
     shares: tuple[Any, ...]
     contributions: tuple[Any, ...]
 
@@ -146,7 +146,7 @@ def explain_choquet(values: Values, measure: Measure) -> ChoquetExplanation:
     """
     ranking, descending, chain = _one_chain(values, measure, read_finite)
     shares = steps(chain)
-    columns = (tuple(each.tolist()) for each in (descending, chain, shares, descending * shares))
+    columns = (tuple(each.tolist()) for each in (descending, shares, descending * shares))
     return ChoquetExplanation(weighted_sum(descending, chain).item(), ranking, *columns)
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import omits
+from fuzzyquant._notation import abridged
+from fuzzyquant._tables import aligned
 from fuzzyquant.integrals import _ranked, _unsorted
 from fuzzyquant.integrals._missing import over_known
 from fuzzyquant.measures._base import Measure, require_measure
-from fuzzyquant.measures._elements import abridged, aligned
 from fuzzyquant.measures._numbers import (
     Numbers,
     like,

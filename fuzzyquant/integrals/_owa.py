@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import TOLERANCE, BoolArray, IntArray, omits
-from fuzzyquant._tables import matched
+from fuzzyquant._tables import aligned, matched
 from fuzzyquant.integrals._integrals import Values, choquet
 from fuzzyquant.integrals._missing import over_weighted, split_known
 from fuzzyquant.integrals._ranked import same_arithmetic
 from fuzzyquant.measures._base import Measure
-from fuzzyquant.measures._elements import aligned, per_element
+from fuzzyquant.measures._elements import per_element
 from fuzzyquant.measures._numbers import (
     SHARE_SLACK,
     Numbers,
@@ -112,10 +112,11 @@ def wowa(
     float, or ndarray of shape (...)
     """
     weights, names = _read(weights), per_element(importances, None, name="importances")[1]
+    values = values if names is None else aligned(values, names, name="values")
     values, importances = matched({"values": values, "importances": importances}, chooser="importances")
     checked = read_weights(importances, name="importances")
     if omits(nan_policy):
-        values, known = split_known(aligned(values, names, name="values"))
+        values, known = split_known(values)
         if known is not None:
             AdditiveMeasure(checked)._require_fit(known.shape, "values")
             return over_weighted(partial(wowa, values, weights), checked, known)

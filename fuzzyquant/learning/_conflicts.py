@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzyquant._arrays import FloatArray
-from fuzzyquant.learning._statements import Condition, Statement
+from fuzzyquant.learning._statements import Condition
 from fuzzyquant.learning._system import System, range_of, rows_in
 from fuzzyquant.measures._fitting._solvers import Polyhedron
 from fuzzyquant.measures._fitting._spaces import space_of, within_limits
@@ -21,15 +21,12 @@ class InconsistentPreferences(ValueError):
     Attributes
     ----------
     conflict : list of str
-        Statements that cannot all hold, though they can if any one is dropped. Each also has a ``keyword``
-        and a ``value``, with which `fit_preferences` would take it alone. There may be other conflicts.
+        Statements that cannot all hold, though they can if any one is dropped. There may be other conflicts.
     k_additive : int or None
         The least k for which all the statements hold. It is None if there is none within the limits.
     """
 
-    def __init__(
-        self, message: str, conflict: Sequence[Statement] = (), k_additive: int | None = None
-    ) -> None:
+    def __init__(self, message: str, conflict: Sequence[str] = (), k_additive: int | None = None) -> None:
         super().__init__(message)
         self.conflict, self.k_additive = list(conflict), k_additive
 

@@ -10,25 +10,19 @@ from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
 
-from fuzzyquant._notation import printable
-from fuzzyquant.measures._elements import Names, abridged, indices_of
+from fuzzyquant._notation import abridged, printable
+from fuzzyquant._tables import labels_of
+from fuzzyquant.measures._elements import Names, indices_of
 
 #: By how much one importance or interaction exceeds another, unless the statement says.
 _INDEX_GAP = 0.01
-
-
-class Statement(str):
-    """One statement as a sentence. `fit_preferences` would take it as ``{keyword: value}``."""
-
-    keyword: str
-    value: Any
 
 
 @dataclass(frozen=True)
 class Condition:
     """Bounds on a quantity, or on one less another: a row's score, an importance or an interaction."""
 
-    statement: Statement
+    statement: str
     #: Rows' positions, or tuples of one or two criteria.
     subjects: tuple[Any, ...]
     low: float
@@ -37,12 +31,6 @@ class Condition:
     #: Whether it puts one row above another, and whether by a margin that the user left open.
     splits: bool = False
     open_margin: bool = False
-
-
-def _statement(text: str, keyword: str, value: Any) -> Statement:
-    statement = Statement(text)
-    statement.keyword, statement.value = keyword, value
-    return statement
 
 
 def read_number(value: Any, name: str, least: float = -math.inf) -> float:
@@ -72,7 +60,15 @@ def read_comparisons(given: Any, keyword: str) -> list[tuple[Any, ...]]:
 
 
 def read_ranking(ranking: Any) -> list[Any]:
-    return [] if ranking is None else _listed(ranking, "ranking must be a list of rows, the best first")
+    rule = "ranking must be a list of rows, the best first"
+    order = [] if ranking is None else _listed(ranking, rule)
+    # A column of ranks gives each row's place. Read as positions, it would be another ranking.
+    if labels_of(ranking) and all(isinstance(row, Real) for row in order):
+        raise ValueError(
+            f"{rule}, but this gives a number for each of {abridged(labels_of(ranking) or [])}. If those are "
+            "their ranks, pass ranking.sort_values().index. If the numbers are rows, pass ranking.tolist()."
+        )
+    return order
 
 
 class Rows:
@@ -120,19 +116,18 @@ def on_rows(
     indifferent: list[tuple[Any, ...]],
     margin: float | None,
 ) -> Iterator[Condition]:
-    stated = [("ranking", pair) for pair in pairwise(ranking)] + [("prefer", item) for item in prefer]
-    for keyword, item in stated:
+    stated = [("ranks above", pair) for pair in pairwise(ranking)]
+    stated += [("is preferred to", item) for item in prefer]
+    for verb, item in stated:
         pair = rows.find(item[0]), rows.find(item[1])
         gap = read_number(item[2], f"The margin in {item!r:.60}", 0) if len(item) == 3 else margin
-        verb = "ranks above" if keyword == "ranking" else "is preferred to"
         text = f"{rows.say(pair[0])} {verb} {rows.say(pair[1])}" + (f" by at least {gap:g}" if gap else "")
-        said = _statement(text, keyword, list(item) if keyword == "ranking" else [item])
-        yield Condition(said, pair, gap or 0.0, math.inf, True, splits=True, open_margin=gap is None)
+        yield Condition(text, pair, gap or 0.0, math.inf, True, splits=True, open_margin=gap is None)
     for item in indifferent:
         pair = rows.find(item[0]), rows.find(item[1])
         gap = read_number(item[2], f"The tolerance in {item!r:.60}", 0) if len(item) == 3 else 0.0
         text = f"{rows.say(pair[0])} is as good as {rows.say(pair[1])}" + f", to within {gap:g}" * bool(gap)
-        yield Condition(_statement(text, "indifferent", [item]), pair, -gap, gap, True)
+        yield Condition(text, pair, -gap, gap, True)
 
 
 def on_criteria(
@@ -159,9 +154,7 @@ def on_criteria(
         for subject, given in () if bounds is None else bounds.items():
             found, words = read(subject)
             low, high, claim = _read_bounds(given, words)
-            yield Condition(
-                _statement(f"{words} is {claim}", keyword, {subject: given}), (found,), low, high, False
-            )
+            yield Condition(f"{words} is {claim}", (found,), low, high, False)
     compared = (
         ("more_important", more_important, reader(1)),
         ("more_interaction", more_interaction, reader(2)),
@@ -173,7 +166,7 @@ def on_criteria(
             text = f"{more} exceeds {less} by at least {gap:g}"
             if gap <= 0:
                 text = f"{more} is at least {less}" + f", less {-gap:g}" * bool(gap)
-            yield Condition(_statement(text, keyword, [item]), (first, second), gap, math.inf, False)
+            yield Condition(text, (first, second), gap, math.inf, False)
 
 
 def _read_bounds(given: Any, words: str) -> tuple[float, float, str]:

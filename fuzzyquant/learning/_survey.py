@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyquant._arrays import FloatArray, as_degrees
-from fuzzyquant._tables import aligned_rows
+from fuzzyquant._arrays import FloatArray, as_degrees, split_missing
+from fuzzyquant._tables import aligned_rows, matched
 from fuzzyquant.measures._fitting._data import read_finite_floats, read_weights
 from fuzzyquant.membership import Membership, gaussian, piecewise_linear, ramp, s_curve, trapezoid
 from fuzzyquant.quantifiers import Quantifier
@@ -78,6 +78,7 @@ def fit_quantifier(
     shape: str = "auto",
     sample_weight: ArrayLike | None = None,
     name: str | None = None,
+    nan_policy: str = "raise",
 ) -> Quantifier:
     """Return the quantifier that comes nearest to survey answers, by least squares.
 
@@ -89,19 +90,22 @@ def fit_quantifier(
     proportions : array_like of shape (questions,)
         From 0 to 1, in any order, and with any repeats.
     truths : array_like of shape (questions,) or (people, questions)
-        How true the word was found, from 0 to 1. No and yes are 0 and 1.
+        How true the word was found, from 0 to 1. No and yes are 0 and 1. Where the questions have labels
+        both here and in `proportions`, they are matched by them.
     shape : str
         By default, the simplest shape that does the answers justice. ``"ramp"``, ``"s_curve"``, ``"power"``,
         ``"hedged_ramp"`` (a power of a ramp) and ``"monotone"`` (a free curve) give a regular quantifier
         wherever they rise. ``"gaussian"``, ``"trapezoid"`` and ``"unimodal"`` (a free curve) have one peak.
     sample_weight : array_like of the shape of `truths`, or of its first axis, optional
     name : str, optional
+    nan_policy : {"raise", "omit"}
+        With "omit", a question that a person skipped is left out for that person.
     """
     if shape not in ("auto", *_FORMULAS, *_FREE):
         raise ValueError(
             f"shape is {shape!r}, but it must be one of auto, {', '.join([*_FORMULAS, *_FREE])}."
         )
-    answers, count = _read_answers(proportions, truths, sample_weight)
+    answers, count = _read_answers(proportions, truths, sample_weight, nan_policy)
     if shape != "auto":
         return Quantifier((_free_curve if shape in _FREE else _formula)(answers, shape)[0], name=name)
     return Quantifier(_simplest(answers, count), name=name)
@@ -125,19 +129,20 @@ def _simplest(answers: _Answers, count: int) -> Membership:
     )
 
 
-def _read_answers(proportions: Any, truths: Any, sample_weight: Any) -> tuple[_Answers, int]:
-    if np.ndim(truths) == 1:
-        truths = aligned_rows(truths, proportions, name="truths")
-    x, y = (
-        as_degrees(read_finite_floats(given, name), name=name)
-        for name, given in (("proportions", proportions), ("truths", truths))
-    )
+def _read_answers(proportions: Any, truths: Any, sample_weight: Any, nan_policy: str) -> tuple[_Answers, int]:
+    proportions, truths = matched({"proportions": proportions, "truths": truths}, chooser="proportions")
+    x = as_degrees(read_finite_floats(proportions, "proportions"), name="proportions")
+    y, skipped = split_missing(truths, nan_policy, name="truths")
+    y = as_degrees(y, name="truths")
     if not x.ndim or x.shape != y.shape[-x.ndim :]:
         raise ValueError(
             f"proportions must have the shape (questions,), and truths that or (people, questions), but they "
             f"have {x.shape} and {y.shape}."
         )
+    if np.ndim(sample_weight) == 2:
+        sample_weight = matched({"truths": truths, "sample_weight": sample_weight}, chooser="truths")[1]
     weights = read_weights(aligned_rows(sample_weight, truths, name="sample_weight"), y.shape)
+    weights = weights if skipped is None else weights * ~skipped
     x, y, weights = (each[weights > 0] for each in np.broadcast_arrays(x, y, weights))
     distinct, which = np.unique(x.round(12), return_inverse=True)
     if len(distinct) < 2:

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import BoolArray, IntArray
+from fuzzyquant._tables import aligned
 from fuzzyquant.measures import _indices
-from fuzzyquant.measures._elements import Element, Names, aligned, indices_of, masks_of, read_universe
+from fuzzyquant.measures._elements import Element, Names, indices_of, masks_of, read_universe
 from fuzzyquant.measures._numbers import (
     Numbers,
     clip_unit,

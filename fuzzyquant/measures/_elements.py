@@ -10,10 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fuzzyquant._arrays import BoolArray
-from fuzzyquant._notation import abridged as abridged
+from fuzzyquant._notation import abridged
 from fuzzyquant._tables import Names as Names
-from fuzzyquant._tables import aligned as aligned
-from fuzzyquant._tables import labels_of as labels_of
+from fuzzyquant._tables import aligned, labels_of
 
 Element: TypeAlias = int | str
 Subset: TypeAlias = frozenset[Element]

@@ -13,13 +13,12 @@ from numpy.typing import ArrayLike
 
 from fuzzyquant._arrays import TOLERANCE
 from fuzzyquant._notation import printable
+from fuzzyquant._tables import aligned, labels_of
 from fuzzyquant.measures._base import labels, require_order
 from fuzzyquant.measures._elements import (
     Names,
     Subset,
-    aligned,
     bits,
-    labels_of,
     per_element,
     read_names,
     read_subsets,

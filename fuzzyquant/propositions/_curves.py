@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fuzzyquant import norms
 from fuzzyquant._arrays import TOLERANCE, FloatArray, IntArray, as_degrees, as_floats, omits, split_missing
-from fuzzyquant._tables import aligned, labels_of
+from fuzzyquant._tables import element_labels, matched
 from fuzzyquant.quantifiers import Quantifier, most
 from fuzzyquant.quantifiers._quantifier import QuantifierLike, as_quantifier
 
@@ -126,9 +126,9 @@ def truth_curves(
         raise ValueError(f"max_rank is {max_rank!r}, but it must be a whole number, at least 1.")
     names = None
     if not (type(degrees) is np.ndarray and degrees.dtype == np.float64):
-        if (labels := labels_of(degrees)) is not None:
-            names = tuple(labels) if any(isinstance(label, str) for label in labels) else None
-        degrees = as_floats(aligned(degrees, None, name="degrees"), name="degrees")
+        if (labels := element_labels(degrees)) and labels != list(range(len(labels))):
+            names = tuple(labels)
+        degrees = as_floats(matched({"degrees": degrees})[0], name="degrees")
     if degrees.ndim == 0 or degrees.shape[-1] == 0:
         raise ValueError(f"degrees must hold a degree for each element, but its shape is {degrees.shape}.")
     if omits(nan_policy) or not _are_degrees(degrees):

@@ -46,21 +46,18 @@ class SemiFuzzyQuantifier:
         `count`, it takes the totals instead. Where it gives NaN, as for 0/0, that reading is left out.
     count : callable, optional
         From the masks to the whole number that each element adds to the total, judged by that element alone.
-    name : str, optional
-        For messages.
     """
 
     function: Callable[..., Any]
     _: KW_ONLY
     count: Callable[..., Any] | None = None
-    name: str | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.function) or not (self.count is None or callable(self.count)):
             raise TypeError("Expected a function of Boolean masks, as in lambda a, p: (a & p).sum(-1) > 2.")
 
     def __repr__(self) -> str:
-        return f"SemiFuzzyQuantifier({self.name or getattr(self.function, '__name__', self.function)})"
+        return f"SemiFuzzyQuantifier({getattr(self.function, '__name__', self.function)})"
 
     def __call__(
         self, *sets: ArrayLike, method: str = "glockner-owa", nan_policy: str = "raise"

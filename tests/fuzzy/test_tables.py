@@ -47,6 +47,20 @@ def test_a_series_that_was_never_labelled_goes_by_position():
     assert fq.truth(fq.most, pd.Series([1, 0], index=[7, 3]), given=pd.Series([1, 0])) == 1
 
 
+def test_tables_that_share_no_label_go_by_position():
+    table = pd.DataFrame({"p1": [1], "p2": [0], "w1": [1], "w2": [0]})
+    p, w = table[["p1", "p2"]], table[["w1", "w2"]]
+    with pytest.warns(UserWarning, match="matched by position"):
+        assert fq.truth(fq.most, p, given=w).tolist() == [1]
+    with pytest.warns(UserWarning, match="matched by position"):
+        assert fq.conjunction()(p, w).tolist() == [[1, 0]]
+    X, y = pd.DataFrame(np.eye(2), index=["a", "b"]), pd.Series([0.25, 0.75], index=["c", "d"])
+    with pytest.warns(UserWarning, match="matched by position"):
+        assert fq.fit_measure(X, y).shapley() == pytest.approx([0.25, 0.75])
+    with pytest.raises(ValueError, match="nothing for w1, w2"):
+        fq.truth(fq.most, p, given={"w1": 1, "w2": 0})
+
+
 def test_labels_that_do_not_match_are_named():
     p = pd.Series({"a": 1, "b": 0})
     with pytest.raises(ValueError, match="degrees has nothing for c"):
@@ -128,4 +142,4 @@ def test_a_huge_power_of_a_fraction_is_a_float():
 def test_a_choquet_explanation_adds_up(measure, values):
     why = fq.explain_choquet(values, measure)
     assert [why.value, sum(why.contributions)] == pytest.approx([fq.choquet(values, measure)] * 2)
-    assert why.weights == pytest.approx([measure.of(why.ranking[: i + 1]) for i in range(3)])
+    assert np.cumsum(why.shares) == pytest.approx([measure.of(why.ranking[: i + 1]) for i in range(3)])

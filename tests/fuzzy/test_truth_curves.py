@@ -123,3 +123,9 @@ def test_what_cannot_be_drawn_is_explained():
         fq.plot.truth_curves(PAPER)
     with pytest.raises(ValueError, match="choices are"):
         fq.plot.truth_curves(several(), styles={"mots": {}})
+
+
+@pytest.mark.parametrize("labelled", [dict, pd.Series])
+def test_numbers_can_name_the_elements(labelled):
+    curves = fq.truth_curves(labelled({30: 0.1, 10: 0.9, 20: 0.5}))
+    assert [curves.names[i] for i in curves.order] == [10, 20, 30]

@@ -4,6 +4,7 @@ import json
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -132,3 +133,18 @@ def test_a_monotone_curve_pools_answers_that_fall_by_their_weights():
 def test_mistakes_are_explained(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_surveys_questions_go_by_name():
+    asked = pd.Series({"q1": 0.4, "q2": 0.5, "q3": 0.7})
+    answers = pd.DataFrame({"who": ["Ann", "Bo"], "q3": [0.8, 0], "q2": [0.4, 0.4], "q1": [0.2, 0.2]})
+    trust = pd.DataFrame({"q3": [1, 0], "q1": [1, 1], "q2": [1, 1]})
+    assert fq.fit_quantifier(asked, answers[:1], shape="ramp") == fq.most
+    assert fq.fit_quantifier(asked, answers, shape="ramp", sample_weight=trust) == fq.most
+
+
+def test_a_skipped_question_is_refused_or_left_out():
+    asked, answers = [0.4, 0.5, 0.7], [[0.2, 0.4, None], [np.nan, 0.4, 0.8]]
+    with pytest.raises(ValueError, match="nan_policy='omit'"):
+        fq.fit_quantifier(asked, answers)
+    assert fq.fit_quantifier(asked, answers, shape="ramp", nan_policy="omit") == fq.most

@@ -123,7 +123,8 @@ def test_a_conflict_is_minimal_and_the_least_k_that_fits_is_named(seed, n, k):
         error = raised
     assert (error is None) == can_hold(X, k, pairs, 0.002)
     if error:
-        conflict = [each.value[0] for each in error.conflict]
+        said = {f"row {i} is preferred to row {j} by at least 0.002": (i, j) for i, j in pairs}
+        conflict = [said[each] for each in error.conflict]
         assert not can_hold(X, k, conflict, 0.002)
         assert all(can_hold(X, k, rest, 0.002) for rest in combinations(conflict, len(conflict) - 1))
         assert error.k_additive == next((k for k in range(1, n + 1) if can_hold(X, k, pairs, 0.002)), None)
@@ -203,7 +204,9 @@ def test_a_conflict_is_told_in_the_users_words():
     ]
     assert str(error).endswith("With k_additive=2, all the statements can hold.")
     with pytest.raises(fq.InconsistentPreferences):
-        fq.fit_preferences(CARS, k_additive=1, **{each.keyword: each.value for each in error.conflict})
+        fq.fit_preferences(
+            CARS, k_additive=1, ranking=["Limo", "Mini"], more_important=[("price", "comfort")]
+        )
 
 
 def test_past_the_limits_statements_about_rows_are_still_judged():
@@ -260,3 +263,11 @@ def test_the_plot_draws_each_range():
 def test_mistakes_are_explained(said, message):
     with pytest.raises(ValueError, match=message):
         fq.fit_preferences(CARS, **said)
+
+
+def test_a_column_of_ranks_is_not_read_as_positions():
+    ranks = pd.Series([1, 2, 0, 3], index=CARS.index)
+    with pytest.raises(ValueError, match=r"pass ranking.sort_values\(\).index"):
+        fq.fit_preferences(CARS, ranking=ranks)
+    found = fq.fit_preferences(CARS, ranking=ranks.sort_values().index)
+    assert np.argsort(-fq.choquet(CARS, found.measure)).tolist() == [2, 0, 1, 3]
