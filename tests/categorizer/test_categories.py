@@ -137,3 +137,12 @@ def test_train_starts_from_the_categories_alone(run):
     assert (status, "uncalibrated" in output, "uncalibrated" in run("inspect", "m")[1]) == (0, True, True)
     assert json.loads(run("predict", "m", "--text", "I lost my cards")[1])["labels"] == ["lost card"]
     assert "Give a CORPUS" in run("train", "-o", "m")[2]
+
+
+def test_with_no_labels_a_parent_is_as_likely_as_its_child():
+    listed = [{"name": "wheat", "parent": "crops"}, {"name": "crops"}, {"name": "oil"}, {"name": "gold"}]
+    with pytest.warns(TextcatWarning, match="uncalibrated"):
+        model = TextCategorizer(categories=listed).fit([])
+    (found,) = model.predict_details(["wheat"], min_probability=0.5)
+    assert found.scores["crops"] == found.scores["wheat"] > 0.5
+    assert not found.needs_review

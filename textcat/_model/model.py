@@ -102,6 +102,10 @@ class Model:
         degrees = self.decision.degrees(
             self.fusion.scores(scores) if self.fusion else next(iter(scores.values()))
         )
+        if self.categories.parents and not self.report.calibrated_at:
+            # No label has taught it that a parent applies wherever its child does.
+            children, ancestors = self.categories.lineages.nonzero()
+            np.maximum.at(degrees.T, ancestors, degrees.T[children])
         empty, unfamiliar = self.familiarity.doubts(documents)
         degrees[empty] = 0
         if recalled := self.phrases.recall(texts, degrees):

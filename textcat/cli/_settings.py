@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any
@@ -79,21 +79,29 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 _FLAGS = {"random_state": "--seed", "sources": "--source", "word_pairs": "--word-pairs/--no-word-pairs"}
 
 
-def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def training_options(
+    command: Callable[..., Any], names: Sequence[str] = tuple(_OPTIONS)
+) -> Callable[..., Any]:
     """Add the training options to a command, which gets those that were given as one dict, ``settings``."""
 
     @wraps(command)
     def with_settings(*args: Any, **kwargs: Any) -> Any:
-        given = {name: value for name in _OPTIONS if (value := kwargs.pop(name)) not in (None, ())}
+        given = {name: value for name in names if (value := kwargs.pop(name)) not in (None, ())}
         if given.get("stop_words", "none").lower() not in ("none", "english"):
             given["stop_words"] = _read_words(given["stop_words"])
         return command(*args, settings=given, **kwargs)
 
-    for name, settings in reversed(_OPTIONS.items()):
+    for name in reversed(names):
+        settings = _OPTIONS[name]
         click.option(_FLAGS.get(name, f"--{name.replace('_', '-')}"), name, default=None, **settings)(
             with_settings
         )
     return with_settings
+
+
+def evidence_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add only those training options that say what there is to learn from."""
+    return training_options(command, ("encoder", "categories", "sources", "random_state"))
 
 
 def _check_jobs(context: click.Context, parameter: click.Parameter, jobs: int) -> int:

@@ -17,7 +17,7 @@ from textcat.cli._terminal import note, progress
 @click.option("-n", type=click.IntRange(min=1), metavar="N", help="Write only the N most doubtful rows.")
 @rows_options
 @click.option("--scorer", default="auto", **_settings.choice(_settings.SCORERS, "By default the first of"))
-@_settings.training_options
+@_settings.evidence_options
 @_settings.jobs_option
 @corpus_options
 def command(
