@@ -3,6 +3,7 @@ import json
 import os
 import zipfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import fuzzyquant as fq
 import textcat
-from tests.categorizer.corpora import saved, topics
+from tests.categorizer.corpora import Thesaurus, saved, topics
 from textcat import ModelFileError, TextCategorizer, TextcatError
 from textcat._cuts.registry import NAMES
 from textcat._util import archive as _archive
@@ -23,9 +24,12 @@ FORMAT_1 = Path(__file__).parent / "format-1"
 TEXTS = topics(30, seed=1)[0]
 
 
-@pytest.fixture(scope="module", params=["correlation", "linear"])
+@pytest.fixture(scope="module", params=["correlation", "linear", "tree"])
 def small(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("models") / "small.model"
+    if request.param == "tree":
+        path.write_bytes((FORMAT_1.with_name("format-2") / "tree.model").read_bytes())
+        return path
     TextCategorizer(request.param, word_pairs=True, tune=True).fit(*topics(25, categories=3, common=1)).save(
         path
     )
@@ -51,14 +55,22 @@ def use(path):
     model.explain(TEXTS[0]), model.telling_terms()
 
 
-@pytest.mark.parametrize("name", ["gaussian", "correlation", "linear", "estimator"])
-def test_a_model_of_format_1_opens_and_predicts_the_same(name):
-    record = json.loads((FORMAT_1 / "predictions.json").read_text(encoding="utf-8"))
-    model = textcat.load(FORMAT_1 / f"{name}.model")
+@pytest.mark.parametrize(
+    "path",
+    sorted(FORMAT_1.parent.glob("format-?/*.model")),
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
+)
+def test_a_model_of_every_format_opens_and_predicts_the_same(path, request):
+    record, name = json.loads(path.with_name("predictions.json").read_text(encoding="utf-8")), path.stem
+    if name == "minilm":
+        request.getfixturevalue("minilm")
+    # An encoder's last digits vary from one processor to another.
+    close = partial(pytest.approx, abs=1e-4) if name == "minilm" else pytest.approx
+    model = textcat.load(path, encoder=Thesaurus() if name == "fused" else None)
     for ours, then in zip(model.predict_details(record["texts"]), record[name], strict=True):
         assert (ours.labels, ours.needs_review) == (then["labels"], then["needs_review"])
-        assert ours.scores == pytest.approx(then["scores"])
-        assert (ours.confidence, ours.probability) == pytest.approx((then["confidence"], then["probability"]))
+        assert ours.scores == close(then["scores"])
+        assert (ours.confidence, ours.probability) == close((then["confidence"], then["probability"]))
 
 
 @pytest.mark.parametrize(
