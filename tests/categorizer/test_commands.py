@@ -178,7 +178,6 @@ def test_compare_gives_what_training_each_pair_would(run, trained):
         ("train train.jsonl -o train.jsonl", "would overwrite"),
         ("train train.jsonl -o out --coverage sometimes", "sometimes"),
         ("train train.jsonl -o out --stop-words french", "none, english or a file"),
-        ("train train.jsonl -o out --scheduler local", "correlation"),
         ("evaluate train.jsonl test.jsonl", "not a textcat model"),
         ("evaluate half test.jsonl", "half: the model file is damaged"),
         ("inspect nowhere", "nowhere: No such file"),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def truth_curves(selection: Selection, row: int = 0, *, ax: Axes | None = None) -> Axes:
     """Draw one document's truth over the rank r, with the chosen rank and the confidence.
 
-    >>> from textcat._cuts.selection import QuantifiedCut
+    >>> from textcat.thresholds import QuantifiedCut
     >>> selection = QuantifiedCut().select([[1, 0.8, 0.7, 0.5, 0]], classes=list("abcde"))
     >>> truth_curves(selection).get_title()
     'r = 3, confidence 1.00'
