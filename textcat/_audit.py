@@ -125,7 +125,7 @@ class _Auditor:
 
 
 def _predictions(model: Model, degrees: FloatArray) -> Iterator[Prediction]:
-    empty = ~degrees.any(axis=1)
+    empty = np.asarray(~degrees.any(axis=1))
     scored = Scored(Documents([], model.vocabulary), {}, degrees, empty, np.zeros_like(empty), [])
     return model.judge(scored, model.select(scored)).records(model.classes, None)
 
@@ -148,7 +148,7 @@ def _out_of_fold(
     chosen = {**settings, **model.recipe.settings(), "encoder": settings["encoder"], "tune": False}
     for fold in range(n_folds):
         others = [row for row in rows if fold_of.get(phrase_key(row[0])) != fold]
-        judge = train(lambda work, others=others: work(others), chosen, show).model  # type: ignore[misc]
+        judge = train(lambda work, others=others: work(others), chosen, show).model
         for chunk in judge.chunks(sorted(text for text in rest if fold_of.get(phrase_key(text)) == fold)):
             degrees = np.zeros((len(chunk), len(model.classes)))
             degrees[:, [model.categories.column[name] for name in judge.classes]] = judge.score(chunk).degrees

@@ -49,7 +49,7 @@ class Consistency:
 
     def _mask(self, chosen: BoolArray, degrees: FloatArray) -> BoolArray:
         """Return the nearest possible label sets. A text that got no label keeps none."""
-        some, lineages = chosen.any(axis=1), self.categories.lineages
+        some, lineages = np.asarray(chosen.any(axis=1)), self.categories.lineages
         if self.ends:
             return np.asarray(lineages[self._best_end(degrees)].toarray() & some[:, None])
         mask: BoolArray = chosen @ lineages

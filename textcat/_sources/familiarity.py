@@ -72,7 +72,7 @@ class Nearness:
     @classmethod
     def learn(cls, source: VectorSource, vectors: Vectors) -> tuple[Self, Doubts]:
         """Return the floor, and the doubts on each of some training texts had it been left out."""
-        nearest, empty = _nearest(source, vectors, below=_SAME), ~vectors.any(axis=1)
+        nearest, empty = _nearest(source, vectors, below=_SAME), np.asarray(~vectors.any(axis=1))
         fair = nearest[~empty & (nearest > -1)]
         floor = float(np.percentile(fair, _NEARNESS_PERCENTILE, method="lower")) if len(fair) else -1.0
         return cls(source, floor), Doubts(empty, empty | (nearest < floor))

@@ -114,7 +114,7 @@ class Encoder:
                 f"The encoder {self.identity.name} must give a row of finite numbers for each text, but gave "
                 f"something else, of shape {vectors.shape}, for {len(texts)} texts."
             )
-        return unit(vectors).astype(np.float32)
+        return np.asarray(unit(vectors), np.float32)
 
     def _open(self) -> Network:
         with self._lock:

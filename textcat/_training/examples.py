@@ -106,12 +106,12 @@ class Examples:
         found = {**known, **dict(zip(wanted, encoder(wanted, show), strict=True))}
         blank = np.zeros_like(next(iter(found.values())))
         texts, names, others = (
-            np.array([found[text] if text.strip() else blank for text in group]).reshape(-1, len(blank))
+            np.array([found[text] if text.strip() else blank for text in group])
+            .reshape(-1, len(blank))
+            .astype(np.float32)
             for group in groups
         )
-        return Encoded(
-            *(each.astype(np.float32) for each in (texts, names, others)), self.categories.lineages
-        )
+        return Encoded(texts, names, others, self.categories.lineages)
 
     def _unfair_tests(self) -> BoolArray:
         """Flag blank texts, and those that only repeat their category's name, which every fold is given."""

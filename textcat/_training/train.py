@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -125,15 +126,16 @@ def from_summary(
 
 def _held_out(words: CrossValidation, table: Table, recipe: Recipe, show: Show) -> dict[str, HeldOut]:
     """Return each source's scores on the same held-out rows."""
+
+    def progress(name: str, fold: int, of: int) -> None:
+        show(f"Cross-validating{f' {name}' * (len(recipe.sources) > 1)}, fold {fold} of {of}")
+
     found = {}
     for name in recipe.sources:
-        title = f"Cross-validating{f' {name}' * (len(recipe.sources) > 1)}"
         validation = words
         if name != "words":
             validation = CrossValidation(table, recipe.rule_of(name), recipe.seed, words.pool, words.n_folds)
-        held = validation.held_out(
-            SAMPLE_SIZE, lambda fold, of, title=title: show(f"{title}, fold {fold} of {of}")
-        )  # type: ignore[misc]
+        held = validation.held_out(SAMPLE_SIZE, partial(progress, name))
         found[name] = held if recipe.categories is None else replace(held, listed=True)
     return found
 
