@@ -10,10 +10,15 @@ import numpy as np
 from textcat._util.types import BoolArray, FloatArray, IntArray, Sparse
 
 _BLOCK_CELLS = 2**20
+# Each category is met in about this many documents whatever its score, with at most so many in one.
+_MEETINGS, _MOST_MET = 200, 16
 
 
 class Candidates(NamedTuple):
-    """Each document's best-scored categories."""
+    """Each document's best-scored categories, and a few others in turn.
+
+    Without those others, the curve of a category that is seldom among the best could stay high everywhere.
+    """
 
     #: Of shape (documents, K), best first.
     columns: IntArray
@@ -34,7 +39,8 @@ class Candidates(NamedTuple):
         open_ = np.flatnonzero(support < n)
         # With many categories the curves must also hold far down the ranking.
         depth = max(16, min(64, len(open_) // 12), 4 * int(np.percentile(np.diff(Y.indptr), 99)))
-        shape = n, (k := min(len(open_), depth))
+        others = min(-(-_MEETINGS * len(open_) // max(n, 1)), _MOST_MET)
+        shape = n, (k := min(len(open_), depth + others))
         found = cls(
             np.zeros(shape, np.intp), np.zeros(shape), np.zeros(shape, bool), np.zeros(shape), support, roots
         )
@@ -42,14 +48,16 @@ class Candidates(NamedTuple):
             if k:
                 scores = scores if len(open_) == len(support) else scores[:, open_]
                 scores = square_roots(scores) if roots else scores
-                best = np.argpartition(-scores, k - 1, axis=1)[:, :k]
+                places, in_turn = -scores, (rows[:, None] * others + np.arange(others)) % len(open_)
+                np.put_along_axis(places, in_turn, -np.inf, axis=1)
+                best = np.argpartition(places, k - 1, axis=1)[:, :k]
                 values = np.take_along_axis(scores, best, axis=1)
                 order = np.argsort(-values, axis=1, kind="stable")
                 found.columns[rows] = open_[np.take_along_axis(best, order, axis=1)]
                 found.scores[rows] = values = np.take_along_axis(values, order, axis=1)
                 if roots:
-                    others = scores.sum(axis=1, keepdims=True) - values
-                    found.background[rows] = others / max(len(open_) - 1, 1)
+                    rest = scores.sum(axis=1, keepdims=True) - values
+                    found.background[rows] = rest / max(len(open_) - 1, 1)
                 found.relevant[rows] = np.take_along_axis(Y[rows].toarray(), found.columns[rows], axis=1)
         return found
 

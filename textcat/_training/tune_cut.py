@@ -39,7 +39,7 @@ def noise(held: HeldOut) -> float:
 
 
 class Judge:
-    """The F1 of a cut, from each document's best candidates alone."""
+    """The F1 of a cut, from each document's candidates alone."""
 
     def __init__(self, held: HeldOut, label_range: tuple[int, int]) -> None:
         self._found, self._label_range = held.candidates, label_range
