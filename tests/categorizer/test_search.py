@@ -7,7 +7,7 @@ import fuzzyquant as fq
 from tests.categorizer.corpora import topics
 from textcat import TextCategorizer
 from textcat._sources.linear import LinearSVM
-from textcat._training import search
+from textcat._training import search, tune_cut
 from textcat.thresholds import QuantifiedCut
 
 
@@ -118,3 +118,24 @@ def test_the_sample_of_categories_holds_the_largest_and_some_of_the_smallest():
     sizes = np.array([1] * 300 + [1000, 500] + [3] * 100)
     drawn = sizes[search._by_size(sizes, 12)]
     assert sorted(drawn) == [1] * 5 + [3] * 5 + [500, 1000]
+
+
+@pytest.mark.parametrize(("gain", "large", "taken"), [(0.015, False, 4), (0.015, True, 0), (0.025, True, 4)])
+def test_ngrams_must_gain_twice_as_much_on_a_large_corpus(monkeypatch, gain, large, taken):
+    monkeypatch.setattr(search, "_TELLING_FOLD", 10 if large else 100)
+    monkeypatch.setattr(search, "noise", lambda held: 0.01)
+    monkeypatch.setattr(
+        search.Search, "_f1", lambda self, recipe, held: 0.5 + gain * bool(recipe.text.char_ngrams)
+    )
+    assert TextCategorizer("linear", tune=True).fit(*topics(60)).settings_["char_ngrams"] == taken
+
+
+@pytest.mark.parametrize(("micro", "macro", "boost"), [(0.9, 0.7, 0.15), (0.9, 0.55, 0), (0.899, 0.9, 0)])
+def test_a_boost_is_taken_where_it_gives_much_macro_f1_for_nothing(monkeypatch, micro, macro, boost):
+    def figures(self, recipe, *averages):
+        found = (micro, macro) if recipe.rare_boost == 0.15 else (0.9, 0.5)
+        return [found[average == "macro"] for average in averages]
+
+    monkeypatch.setattr(tune_cut, "noise", lambda held: 0.01)
+    monkeypatch.setattr(tune_cut.Judge, "figures", figures)
+    assert TextCategorizer("product", tune=True).fit(*topics(60)).settings_["rare_boost"] == boost

@@ -93,13 +93,15 @@ class Search:
         text = best.recipe.text
         if text.stop_words == "none":
             # A smaller, quicker model needs no gain to earn its place.
-            best = self._vary(best._replace(margin=0), "stop_words", "english")._replace(margin=best.margin)
+            best = self._vary(best, "stop_words", "english", margins=0)
         else:
             best = self._vary(best, "stop_words", "none")
         best = self._vary(best, "opening_weight", 1 if text.opening_weight > 1 else 3)
         plain, best = best, self._vary(best, "word_pairs", True)
         pairs = self._tried.get(_changed(plain.recipe, "word_pairs", True).describe_scorer(), 0)
-        best = self._vary(best, "char_ngrams", 0 if text.char_ngrams else _NGRAM)
+        # N-grams make training and prediction several times slower, which a large corpus feels.
+        dear = not text.char_ngrams and self._racing(best.recipe)
+        best = self._vary(best, "char_ngrams", 0 if text.char_ngrams else _NGRAM, margins=2 if dear else 1)
         # Pairs that gained too little get a second trial if the terms have changed since.
         return self._vary(best, "word_pairs", True) if pairs > plain.f1 else best
 
@@ -133,23 +135,23 @@ class Search:
         best = self._vary(best, "min_expressiveness", *bars, 0.8, 0.9, 0.95)
         return self._vary(best, "min_presence", 0.01, 0.05, 0.1)
 
-    def _vary(self, best: Outcome, key: str, *values: Any) -> Outcome:
+    def _vary(self, best: Outcome, key: str, *values: Any, margins: int = 1) -> Outcome:
         recipe = best.recipe
         for value in values if self._settings[key] is None else ():
-            best = self._better(best, _changed(recipe, key, value))
+            best = self._better(best, _changed(recipe, key, value), margins)
         return best
 
-    def _better(self, best: Outcome, recipe: Recipe) -> Outcome:
+    def _better(self, best: Outcome, recipe: Recipe, margins: int = 1) -> Outcome:
         if recipe.describe_scorer() in self._tried:
             return best
         validation = self._validation(recipe)
         if self._racing(recipe):
             gain = self._first_f1(recipe, validation) - self._first_f1(best.recipe, best.validation)
-            if gain + noise(validation.held_out(1)) < best.margin:
+            if gain + noise(validation.held_out(1)) < margins * best.margin:
                 self._tried[recipe.describe_scorer()] = best.f1 + gain
                 return best
         outcome = self._finish(recipe, validation)
-        return outcome if outcome.f1 > best.f1 + best.margin else best
+        return outcome if outcome.f1 > best.f1 + margins * best.margin else best
 
     def _racing(self, recipe: Recipe) -> bool:
         return not recipe.rule.counted and self._size >= 3 * _TELLING_FOLD

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -49,21 +48,20 @@ def choose(
         return Chosen(list(held), None, next(iter(held.values())), [])
     show("Fusing the sources")
     by_name, label_range = np.asarray(examples.support == 0), examples.label_range
-    judges = {name: Judge(each, label_range) for name, each in held.items()}
-    f1 = {name: judge.f1(recipe) for name, judge in judges.items()}
+
+    def judged(each: HeldOut) -> list[float]:
+        # Macro-F1 turns on a few rare labels, so a lead in it alone is no reason to give up the fusion.
+        check = "micro" if recipe.optimize == "macro" else recipe.optimize
+        return Judge(each, label_range).figures(recipe, recipe.optimize, check)
+
+    f1 = {name: judged(each) for name, each in held.items()}
     fusion = Fusion.learn(held, by_name)
     kept = list(fusion.curves)
     fused = fusion.held_out(held) if len(kept) > 1 else held[kept[0]]
     best, title = max(f1, key=f1.__getitem__), " + ".join(kept)
-    judges[title] = Judge(fused, label_range)
-    f1[title] = judges[title].f1(recipe)
-    # Macro-F1 turns on a few rare labels, so a lead in it alone is no reason to give up the fusion.
-    micro = replace(recipe, optimize="micro")
-    if (
-        f1[best] > f1[title] + noise(fused)
-        and not by_name.any()
-        and (recipe.optimize != "macro" or judges[best].f1(micro) > judges[title].f1(micro))
-    ):
+    f1[title] = judged(fused)
+    lead, checked = np.subtract(f1[best], f1[title])
+    if lead > noise(fused) and checked > 0 and not by_name.any():
         kept, fused, title = [best], held[best], best
-    trials = [Trial("sources", name, value, name == title) for name, value in f1.items()]
+    trials = [Trial("sources", name, value[0], name == title) for name, value in f1.items()]
     return Chosen(kept, fusion if len(kept) > 1 else None, fused, trials)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,8 @@ _PAIRS = (
 )
 _CONJUNCTIONS = ("minimum", "harmonic", "product")
 _RARE_BOOSTS = (0.0, 0.15, 0.3, 0.45, 0.6)
+# Among cuts that lose nothing in the chosen F1, a gain in macro-F1 counts this much (in micro-F1, for macro).
+_SECOND = 0.1
 
 
 def noise(held: HeldOut) -> float:
@@ -50,9 +53,12 @@ class Judge:
         self._depth = max(10, math.ceil(2 * np.percentile(self._sizes, 99)))
 
     def f1(self, recipe: Recipe) -> float:
+        return self.figures(recipe, recipe.optimize)[0]
+
+    def figures(self, recipe: Recipe, *averages: str) -> list[float]:
         found = self._found
         if not found.scores.size:
-            return 1.0
+            return [1.0] * len(averages)
         logits = self._logits + rarity(found.support, recipe.rare_boost)[found.columns]
         best = np.argsort(-logits, axis=1)[:, : self._depth]
         degrees = logistic(np.take_along_axis(logits, best, axis=1))
@@ -64,9 +70,8 @@ class Judge:
         if not self._sizes.all():
             cut.fit(degrees, relevant)
         mask = Decider(cut, self._label_range).select(degrees, np.zeros(len(degrees), bool), None).mask
-        return self._f1(
-            mask, mask & relevant, np.take_along_axis(found.columns, best, axis=1), recipe.optimize
-        )
+        columns = np.take_along_axis(found.columns, best, axis=1)
+        return [self._f1(mask, mask & relevant, columns, average) for average in averages]
 
     def _f1(self, mask: BoolArray, hits: BoolArray, columns: IntArray, average: str) -> float:
         if average == "micro":
@@ -79,6 +84,11 @@ class Judge:
         return float((2 * right[present] / (given + self._support)[present]).sum() / max(present.sum(), 1))
 
 
+class _Result(NamedTuple):
+    f1: float
+    merit: float
+
+
 def tune_cut(
     recipe: Recipe, settings: Settings, held: HeldOut, label_range: tuple[int, int]
 ) -> tuple[Recipe, list[Trial]]:
@@ -86,16 +96,20 @@ def tune_cut(
     if recipe.requirement is not None:
         return recipe, []
     judge = Judge(held, label_range)
-    tried = {recipe.describe_cut(): (judge.f1(recipe), recipe)}
+    tried: dict[str, _Result] = {}
+
+    def result(candidate: Recipe) -> _Result:
+        if (description := candidate.describe_cut()) not in tried:
+            other = "micro" if recipe.optimize == "macro" else "macro"
+            f1, second = judge.figures(candidate, recipe.optimize, other)
+            tried[description] = _Result(f1, f1 + _SECOND * second)
+        return tried[description]
 
     def best_of(start: Recipe, recipes: list[Recipe]) -> Recipe:
-        for candidate in recipes:
-            if (description := candidate.describe_cut()) not in tried:
-                tried[description] = judge.f1(candidate), candidate
-        f1, winner = max(
-            (tried[each.describe_cut()] for each in [start, *recipes]), key=lambda entry: entry[0]
-        )
-        return winner if f1 > tried[start.describe_cut()][0] + noise(held) else start
+        least = result(start)
+        no_worse = [each for each in [start, *recipes] if result(each).f1 >= least.f1]
+        winner = max(no_worse, key=lambda each: result(each).merit)
+        return winner if result(winner).merit > least.merit + noise(held) else start
 
     def boosts(start: Recipe) -> list[Recipe]:
         return [replace(start, rare_boost=boost) for boost in _RARE_BOOSTS if settings["rare_boost"] is None]
@@ -114,6 +128,6 @@ def tune_cut(
         best = best_of(best, cuts)
         best = best_of(best, boosts(best))
     shown = dict.fromkeys(
-        [recipe.describe_cut(), best.describe_cut(), *sorted(tried, key=lambda name: -tried[name][0])[:2]]
+        [recipe.describe_cut(), best.describe_cut(), *sorted(tried, key=lambda name: -tried[name].f1)[:2]]
     )
-    return best, [Trial("cut", name, tried[name][0], name == best.describe_cut()) for name in shown]
+    return best, [Trial("cut", name, tried[name].f1, name == best.describe_cut()) for name in shown]
