@@ -159,8 +159,11 @@ def start(model, scratch, *arguments):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("number", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_an_interruption_ends_quietly_and_leaves_nothing(model, tmp_path, number):
+def test_an_interruption_ends_quietly_and_leaves_nothing(model, tmp_path, number, request):
     number = getattr(signal, number)
+    # Under nohup or in the background the signal is ignored, and the command would inherit that.
+    before = signal.signal(number, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(number, before))
     with start(model, tmp_path, "-o", "out.jsonl") as process:
         # More than a pipe holds, so this returns only once the command is reading.
         process.stdin.write(jsonl([{"text": INVOICE}]) * 5000)
