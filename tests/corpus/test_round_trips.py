@@ -27,6 +27,7 @@ letters = st.characters(exclude_categories=["Cs"], exclude_characters="\r\ufeff\
 texts = st.lists(st.sampled_from(AWKWARD) | st.text(letters, max_size=5), max_size=8).map(
     lambda pieces: "".join(pieces).strip()
 )
+plainly_utf_8 = texts.filter(lambda text: b"\0" not in text.encode()[:2])
 names = texts.map(lambda name: unicodedata.normalize("NFC", name)).filter(bool)
 words = st.text(st.characters(categories=["Lu", "Ll", "Nd"], max_codepoint=0x52F), min_size=1, max_size=6)
 
@@ -79,7 +80,13 @@ def test_a_corpus_comes_back_from_fasttext(documents):
     assert [(each.text, each.labels) for each in read] == [(each.text, each.labels) for each in documents]
 
 
-@given(corpora(label=st.sampled_from(["acq", "corn", "Food, drink"]), fewest_labels=1))
+def test_a_file_that_starts_as_utf_16_does_is_read_as_utf_16(tmp_path):
+    (tmp_path / "acq").mkdir()
+    (tmp_path / "acq" / "a.txt").write_bytes(b"0\0")  # also "0" and a NUL in UTF-8
+    assert read_corpus(tmp_path).texts == ["0"]
+
+
+@given(corpora(plainly_utf_8, st.sampled_from(["acq", "corn", "Food, drink"]), 1))
 def test_a_corpus_comes_back_from_folders(documents):
     with tempfile.TemporaryDirectory() as folder:
         for each in documents:

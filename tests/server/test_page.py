@@ -30,7 +30,7 @@ def browser():
 def page(browser):
     """A tab, which fails its test on a script's error, a breach of policy or a request to another host."""
     tab, faults = browser.new_page(), []
-    tab.on("pageerror", faults.append)
+    tab.on("pageerror", lambda error: faults.append(error))
     tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
     tab.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
     yield tab
